@@ -1,0 +1,1 @@
+"""The adaptive systems of the IAGA paper: performance records, RAS and OAS."""

@@ -1,0 +1,1 @@
+"""How strings reach the objective: directly, in batches, on workers, through a journal."""

@@ -1,0 +1,114 @@
+"""The walk: a few flips or swaps of the best string, favouring those that cost little before."""
+cimport cython
+from libc.math cimport isfinite
+
+from iagacore._core.auto.search cimport Board, Search
+from iagacore._core.base.bits cimport copy_row, count_ones, flip_bit, get_bit
+from iagacore._core.base.cpu cimport lowest_bit, popcount, word
+from iagacore._core.base.method cimport Batch
+from iagacore._core.base.rng cimport rng_below, rng_word
+from iagacore._core.base.score cimport Score, better, measured
+
+import os
+cdef double WP = float(os.environ.get("WP", .15))
+cdef int WT = int(os.environ.get("WT", 4))
+
+cdef enum:
+    MOST_FLIPS = 64
+
+
+@cython.final
+cdef class Walk(Search):
+    cdef word* x
+    cdef Score score
+    cdef bint started
+
+    def __init__(self, Board board):
+        super().__init__(board)
+        self.x = self.new_row()
+
+    cdef double promise(self) noexcept:
+        return WP  # never 0: it fills a batch when no other search can
+
+    cdef bint wants_strand(self) noexcept:
+        return True
+
+    def strand(self, Batch probe):
+        cdef int[MOST_FLIPS] loci
+        cdef Py_ssize_t n_flips
+        cdef Score base
+        cdef bint allowed
+        while True:
+            if not self.started or better(self.board.best_score, self.score):
+                copy_row(self.x, self.board.best, self.n_words)
+                self.score, self.started = self.board.best_score, True
+            probe.size, base = 0, self.score
+            n_flips = self.mutate(probe.append(self.x), loci)
+            allowed = self.board.allows(probe.rows)
+            yield
+            if allowed and measured(base) and measured(probe.scores[0]):
+                self.learn(probe.rows, loci, n_flips, probe.scores[0].value - base.value)
+            if not better(self.score, probe.scores[0]):
+                copy_row(self.x, probe.rows, self.n_words)
+                self.score = probe.scores[0]
+
+    cdef Py_ssize_t mutate(self, word* row, int* loci) noexcept:
+        cdef word drawn = rng_word(self.rng)
+        cdef Py_ssize_t ones = count_ones(row, self.n_words), n_made = 0
+        cdef Py_ssize_t n_flips = 1 + lowest_bit(drawn >> 8 | <word>1 << 40)
+        cdef Py_ssize_t n_rivals = 1 << rng_below(self.rng, WT)
+        cdef bint swaps = drawn & 1 or self.board.fewest_ones == self.board.most_ones
+        cdef int locus, bit = drawn >> 1 & 1
+        if self.board.n_idle > 16:  # all that is near is known
+            n_flips, n_rivals = n_flips + rng_below(self.rng, min(self.n_bits, 20)), 1
+        if swaps:
+            n_flips += 1 + (self.board.fewest_ones == self.board.most_ones and n_flips & 1 == 0)
+        for _ in range(n_flips):
+            if ones >= self.board.most_ones and not swaps:
+                locus = self.pick(row, 1, ones, n_rivals)
+            elif ones <= self.board.fewest_ones and not swaps:
+                locus = self.pick(row, 0, ones, n_rivals)
+            else:
+                locus = self.pick(row, bit if swaps else -1, ones, n_rivals)
+            bit ^= 1
+            if locus >= 0:
+                ones += 1 - 2 * get_bit(row, locus)
+                flip_bit(row, locus)
+                loci[n_made] = locus
+                n_made += 1
+        return n_made
+
+    cdef int pick(self, const word* row, int bit, Py_ssize_t ones, Py_ssize_t n_rivals) noexcept:
+        """The most promising of some random loci that hold `bit` (any, if -1) and are unchanged."""
+        cdef Py_ssize_t count = self.n_bits if bit < 0 else ones if bit else self.n_bits - ones
+        cdef int locus, chosen = -1
+        cdef double gain, top = 0
+        for _ in range(n_rivals if count else 0):
+            locus = self.draw(row, bit, count)
+            gain = self.board.effects[locus] * (1 - 2 * get_bit(row, locus))
+            if get_bit(row, locus) == get_bit(self.x, locus) and (chosen < 0 or gain > top):
+                chosen, top = locus, gain
+        return chosen
+
+    cdef int draw(self, const word* row, int bit, Py_ssize_t count) noexcept:
+        cdef Py_ssize_t locus, skip, w = 0
+        cdef word invert = <word>bit - 1, held
+        while 8 * count >= self.n_bits:
+            locus = rng_below(self.rng, self.n_bits)
+            if bit < 0 or get_bit(row, locus) == bit:
+                return <int>locus
+        skip = rng_below(self.rng, count)
+        while popcount(row[w] ^ invert) <= skip:
+            skip -= popcount(row[w] ^ invert)
+            w += 1
+        held = row[w] ^ invert
+        for _ in range(skip):
+            held &= held - 1
+        return <int>(64 * w + lowest_bit(held))
+
+    cdef void learn(self, const word* row, int* loci, Py_ssize_t n_flips, double change) noexcept:
+        """Spread the surprise evenly over the flips (a Kaczmarz step)."""
+        for locus in loci[:n_flips]:
+            change -= self.board.effects[locus] * (2 * get_bit(row, locus) - 1)
+        for locus in loci[:n_flips if isfinite(change) else 0]:
+            self.board.effects[locus] += change / n_flips * (2 * get_bit(row, locus) - 1)

@@ -1,0 +1,26 @@
+from libc.math cimport INFINITY
+
+from iagacore._core.base.memory cimport Arena
+
+
+cdef class Parts(Arena):
+    cdef readonly Py_ssize_t n_bits, n_conjunctions, n_tables, n_hard, longest
+    cdef double constant
+
+    # Conjunction c adds weights[c] when literals[starts[c]:starts[c + 1]] all hold.
+    # Literal 2 * locus + bit holds when the locus has that bit. No locus occurs twice.
+    cdef int* starts
+    cdef int* literals
+    cdef double* weights
+
+    # Table t adds cells[offsets[t] + index], where the bits of the index, highest first,
+    # are those at loci[table_starts[t]:table_starts[t + 1]].
+    cdef const int* table_starts
+    cdef const int* loci
+    cdef Py_ssize_t* offsets
+    cdef const double* cells
+
+    cdef int read_conjunctions(self, starts, literals, weights) except -1
+    cdef int read_tables(self, starts, loci, cells) except -1
+    cdef inline bint is_hard(self, Py_ssize_t conjunction) noexcept nogil:
+        return self.weights[conjunction] == -INFINITY

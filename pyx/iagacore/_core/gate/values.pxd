@@ -1,0 +1,2 @@
+cpdef double as_number(object value, str source) except? -1
+cpdef object as_numbers(object values, Py_ssize_t count, str source)
