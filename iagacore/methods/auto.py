@@ -16,6 +16,7 @@ from iagacore._core.auto.plateau import Plateau
 from iagacore._core.auto.portfolio import Portfolio
 from iagacore._core.auto.pyramid import Pyramid
 from iagacore._core.auto.search import Board, Search
+from iagacore._core.auto.tabu import LazyTabu
 from iagacore._core.auto.walk import Walk
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.solvers.relay import Relay
@@ -86,6 +87,7 @@ class BlackBox(Strategy):
                 "boundary": Boundary(board, self._learner),
                 "plateau": Plateau(board),
                 "pyramid": Pyramid(board),
+                "tabu": LazyTabu(board),
                 "walk": Walk(board),
                 "census": Census(board),
             }

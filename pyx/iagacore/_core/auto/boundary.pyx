@@ -20,7 +20,6 @@ from iagacore._core.auto.knapsack import fill
 
 cdef enum:
     DEPTH = 24  # additive flips that take a string well inside
-    N_BISECTIONS = 24
     N_SPOT_CHECKS = 8
 
 cdef double PRECISION = 1e-9
@@ -69,7 +68,7 @@ cdef class Boundary(Search):
         gains = np.maximum(gains, -1e100)
         outside, values = inside ^ (gains > 0), np.abs(gains)
         peak = level + gains[gains > 0].sum()
-        far, excess = yield from self.evaluate(probe, outside)
+        far, excess = (yield from self.evaluate(probe, outside))[0]
         if excess == 0 and not -1e100 < far < peak - self.tolerance:
             return
         items = np.flatnonzero(values > 1e-300)
@@ -87,63 +86,70 @@ cdef class Boundary(Search):
             for plan in plans:
                 yield from self.attempt(probe, plan)
 
-    def retreat(self, Batch probe, best, double level, list mild, losses):
+    def retreat(self, Batch probe, inside, double level, list mild, losses):
         """Make the mildest flips, as far as their losses add up."""
         cdef Py_ssize_t n_kept = 0, n_failed = 0
-        inside = best.copy()
-        for locus in mild:
-            inside[locus] ^= True
-            value, _ = yield from self.evaluate(probe, inside)
-            if fabs(value - level + losses[locus]) <= self.tolerance:
-                level, n_kept = value, n_kept + 1
-            else:
-                inside[locus] ^= True
-                n_failed += 1
-            if n_kept == DEPTH or n_failed > 3 + n_kept // 2:
-                break
+        while n_kept < DEPTH and n_failed <= 3 + n_kept // 2 and n_kept + n_failed < len(mild):
+            loci = mild[n_kept + n_failed:][:self.board.width]
+            steps = np.zeros((len(loci), self.n_bits), bool)
+            steps[:, loci] = np.tri(len(loci), dtype=bool)
+            strings = inside ^ steps
+            scores = yield from self.evaluate(probe, strings)
+            for x, locus, value in zip(strings, loci, scores[:, 0].tolist()):
+                if not fabs(value - level + losses[locus]) <= self.tolerance:
+                    n_failed += 1
+                    break
+                inside, level, n_kept = x, value, n_kept + 1
         return inside, level
 
     def attempt(self, Batch probe, Plan plan):
         cdef long long n_records = self.n_records
-        cdef double capacity = (plan.low + plan.high) / 2
-        weights, values = plan.weights, plan.values
-        if plan.n_attempts >= N_BISECTIONS:  # the slopes were not exact, or the optimum is in hand
-            rng = np.random.default_rng(rng_word(self.rng))
-            blur = 0.3 * 0.01 ** rng_uniform(self.rng)
-            values = values * np.exp(blur * rng.standard_normal(len(values)))
-            capacity = plan.load(unpacked(self.board.best, 1, self.n_bits)[0])
-            capacity += blur * rng.standard_normal() * weights.mean()
-        plan.n_attempts += 1
-        left_out = ~fill(values, weights, capacity)
-        x = plan.outside.copy()
-        x[plan.items[left_out]] ^= True
-        value, _ = yield from self.evaluate(probe, x)
-        if value >= plan.peak - plan.values[left_out].sum() - self.n_bits * self.tolerance:
-            plan.low = capacity
-        else:
-            plan.high = plan.load(x)
-        self.n_misses = 0 if self.n_records > n_records else self.n_misses + 1
+        cdef Py_ssize_t i, width = self.board.width
+        cdef double capacity
+        strings, trials = np.tile(plan.outside, (width, 1)), []
+        for i in range(width):
+            values, capacity = plan.values, plan.low + (plan.high - plan.low) * (i + 1) / (width + 1)
+            if plan.high - plan.low < 1e-6 * plan.high:  # either solved, or the slopes are not exact
+                rng = np.random.default_rng(rng_word(self.rng))
+                blur = 0.3 * 0.01 ** rng_uniform(self.rng)
+                values = values * np.exp(blur * rng.standard_normal(len(values)))
+                capacity = plan.load(unpacked(self.board.best, 1, self.n_bits)[0])
+                capacity += blur * rng.standard_normal() * plan.weights.mean()
+            left_out = ~fill(values, plan.weights, capacity)
+            strings[i, plan.items[left_out]] ^= True
+            trials.append((capacity, plan.peak - plan.values[left_out].sum()))
+        scores = yield from self.evaluate(probe, strings)
+        for x, (capacity, promised), value in zip(strings, trials, scores[:, 0].tolist()):
+            if value >= promised - self.n_bits * self.tolerance:
+                plan.low = max(plan.low, capacity)
+            else:
+                plan.high = min(plan.high, plan.load(x), capacity)
+        self.n_misses = 0 if self.n_records > n_records else self.n_misses + width
 
-    def evaluate(self, Batch probe, x):
-        packed = pack(x, self.n_bits, "x")
+    def evaluate(self, Batch probe, strings):
+        """The value and violation of each string."""
+        packed = pack(strings, self.n_bits, "strings")
         probe.size = 0
-        probe.append(<word*>address(packed))
+        for i in range(len(packed)):
+            probe.append(<word*>address(packed) + i * self.n_words)
         yield
-        return probe.scores[0].value, probe.scores[0].violation
+        return scores_of(probe)
 
     def flips(self, Batch probe, x, loci):
         """The value and violation of each single flip."""
-        packed, scores = pack(x, self.n_bits, "x"), np.empty((len(loci), 2))
-        cdef Score* score = <Score*>address(scores)
+        packed, scores = pack(x, self.n_bits, "x"), [np.empty((0, 2))]
         cdef Py_ssize_t first, step = max(64, self.board.width)
         for first in range(0, len(loci), step):
             probe.size = 0
             for locus in loci[first:first + step].tolist():
                 flip_bit(probe.append(<word*>address(packed)), locus)
             yield
-            for i in range(probe.size):
-                score[first + i] = probe.scores[i]
-        return scores
+            scores.append(scores_of(probe))
+        return np.concatenate(scores)
+
+
+cdef object scores_of(Batch probe):
+    return np.frombuffer((<char*>probe.scores)[:probe.size * sizeof(Score)]).reshape(-1, 2)
 
 
 @cython.final
@@ -152,7 +158,6 @@ cdef class Plan:
 
     cdef object outside, items, values, weights
     cdef double peak, low, high
-    cdef long long n_attempts
 
     def __init__(self, outside, double peak, items, values, weights):
         self.outside, self.peak, self.items = outside, peak, items

@@ -15,9 +15,6 @@ from iagacore._core.base.rng cimport rng_word
 from iagacore._core.base.score cimport better
 from iagacore._core.genetic.ranking cimport Member, sort_best
 
-import os
-cdef double FP = float(os.environ.get("FP", .15)), FR = float(os.environ.get("FR", 1))
-
 cdef enum:
     FEWEST_SAMPLES = 12
 
@@ -40,10 +37,10 @@ cdef class Frequencies(Search):
         self.draws = <uint16_t*>self.alloc(self.n_bits + 3, sizeof(uint16_t))
         self.bits = <uint8_t*>self.alloc(self.n_bits, 1)
         self.ranked = <Member*>self.alloc(self.n_samples, sizeof(Member))
-        self.rate = FR / (2 + sqrt(self.n_bits))
+        self.rate = 1 / (2 + sqrt(self.n_bits))
 
     cdef double promise(self) noexcept:
-        return 1 if self.alone else FP * self.board.opened
+        return 1 if self.alone else 0.15 * self.board.opened
 
     def strand(self, Batch probe):
         """One run, until the frequencies have long been settled. The next learns half as fast."""

@@ -2,6 +2,7 @@
 cimport cython
 from libc.math cimport log2
 
+from iagacore._core.auto.odds cimport worth_trying
 from iagacore._core.base.memory cimport Chains
 
 

@@ -15,6 +15,7 @@ cdef class Hypothesis(Arena):
     cdef double spread  # the largest unwarped value seen, which sets the tolerance
     cdef Py_ssize_t frontier  # all terms below this locus are thought to be known
     cdef Py_ssize_t n_fruitless
+    cdef bint dense  # most pairs interact
     cdef bint refuted
 
     cdef double read(self, Score score) noexcept

@@ -5,8 +5,9 @@ A trusted model is evidence, not proof. Its optimum is evaluated like any other 
 cimport cython
 from libc.math cimport pow
 
-from iagacore._core.auto.hunches cimport N_KINDS, Hunches, Odds, tally, worth_trying
+from iagacore._core.auto.hunches cimport N_KINDS, Hunches
 from iagacore._core.auto.inquiry cimport Hypothesis, Inquiry
+from iagacore._core.auto.odds cimport Odds, tally, worth_trying
 from iagacore._core.auto.polynomial cimport MOST_ORDER, Mask, Polynomial
 from iagacore._core.auto.search cimport Board, Search
 from iagacore._core.base.bits cimport last_word_mask, random_row, unpacked
@@ -22,7 +23,7 @@ cdef enum:
     WORK_PER_EVALUATION = 4000  # that solving may go on with, once its first effort is spent
 
 cdef double[MOST_ORDER + 1] PROMISE_BY_ORDER
-PROMISE_BY_ORDER = [40, 40, 40, 40, 40, 40, 8, 2, 0.5, 0.2]
+PROMISE_BY_ORDER = [40, 40, 40, 40, 40, 40, 6, 1, 0.25, 0.1]
 
 
 @cython.final
@@ -54,8 +55,10 @@ cdef class Learner(Search):
             if self.checked_record != self.board.n_records:
                 return PROMISE_BY_ORDER[0]
             return 0.01 + 4 * pow(<double>self.solved_at / self.board.nfev, 4)
-        cdef double cost = self.nfev / (150.0 * (self.n_started + 4))
-        return PROMISE_BY_ORDER[self.hypothesis.polynomial.order] * self.relief() / (1 + cost * cost)
+        cdef double cost = self.nfev / (50.0 * (self.n_started + 2))  # of a locus, so far
+        return PROMISE_BY_ORDER[self.hypothesis.polynomial.order] * self.relief() / (
+            1 + cost * cost * cost + 20 * self.hypothesis.dense
+        )
 
     cdef bint is_struggling(self) noexcept:
         return self.surveyed and (self.hypothesis.refuted or self.hypothesis.polynomial.order > 5)

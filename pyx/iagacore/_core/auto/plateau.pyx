@@ -2,12 +2,18 @@
 cimport cython
 from libc.math cimport pow
 
+from iagacore._core.auto.odds cimport Odds, tally
 from iagacore._core.auto.search cimport Board, Search
-from iagacore._core.base.bits cimport copy_row, count_ones, last_word_mask
-from iagacore._core.base.cpu cimport popcount, word
+from iagacore._core.base.bits cimport copy_row, flip_bit, get_bit, last_word_mask
+from iagacore._core.base.cpu cimport lowest_bit, word
+from iagacore._core.base.memory cimport Ints
 from iagacore._core.base.method cimport Batch
-from iagacore._core.base.rng cimport rng_below, rng_word
+from iagacore._core.base.rng cimport rng_below, rng_shuffle, rng_uniform, rng_word
 from iagacore._core.base.score cimport Score, better
+
+cdef enum:
+    PATIENCE = 24  # samples without news before frozen loci are doubted
+    MOST_THAWED = 8
 
 
 @cython.final
@@ -15,103 +21,167 @@ cdef class Plateau(Search):
     cdef word* x
     cdef Score score
     cdef word* free
-    cdef Py_ssize_t n_free
-    cdef long long epoch  # strands from before the last move of x are out of date
-    cdef long long improved_at
+    cdef word* base  # of a bisection: no worse than x, but worse with all the suspects flipped
+    cdef Ints frozen, suspects  # the frozen in the order of their freezing
+    cdef long long n_samples, improved_at, changed_at
+    cdef Odds thaws
 
     def __init__(self, Board board):
         super().__init__(board)
-        self.x, self.free = self.new_row(), self.new_row()
+        self.x, self.free, self.base = self.new_row(), self.new_row(), self.new_row()
+        self.frozen, self.suspects = Ints(), Ints()
 
     cdef double promise(self) noexcept:
         if not self.board.opened or self.board.neutrality == 0:
             return 0
-        if self.epoch and self.n_free < 2 and not better(self.board.best_score, self.score):
-            return 0
-        cdef double fresh = (self.improved_at + 20.0 * self.n_bits) / (self.nfev + 20.0 * self.n_bits)
+        cdef double grace = 20.0 * self.n_bits
+        cdef double fresh = (self.improved_at + grace) / (self.n_samples + grace)
+        if self.frozen.size == self.n_bits and self.n_samples > self.changed_at + 8 * PATIENCE:
+            fresh *= better(self.board.best_score, self.score)
         return 40 * pow(self.board.neutrality, 6) * fresh
 
-    cdef bint wants_strand(self) noexcept:
-        return True
-
     def strand(self, Batch probe):
-        """One sample. If it is worse, bisect the changed loci for a culprit."""
-        cdef Batch own = Batch(self.n_bits, 2)
-        cdef word* base = own.row(0)  # no worse than x, but worse with all the suspects flipped
-        cdef word* suspects = own.row(1)
-        cdef word* row
-        cdef Py_ssize_t w, n_suspects
-        if self.epoch == 0 or better(self.board.best_score, self.score):
-            self.adopt_best()
-        cdef long long epoch = self.epoch
-        copy_row(base, self.x, self.n_words)
-        row = probe.append(base)
-        for w in range(self.n_words):
-            row[w] ^= self.free[w] & rng_word(self.rng)
-        yield
-        for w in range(self.n_words):
-            suspects[w] = probe.rows[w] ^ base[w]
-        if self.accept(probe):
-            return
-        n_suspects = count_ones(suspects, self.n_words)
-        while n_suspects > 1 and epoch == self.epoch and self.all_free(suspects):
-            probe.size = 0
-            self.flip_half(probe.append(base), suspects, n_suspects)
+        cdef Py_ssize_t n_thawed
+        cdef bint improved = False
+        self.thaw_all()
+        self.stand_on(self.board.best, self.board.best_score)
+        while True:
+            if better(self.board.best_score, self.score):
+                if self.frozen.size == self.n_bits:
+                    self.thaw_all()
+                self.stand_on(self.board.best, self.board.best_score)
+            if improved and self.board.width > 2:
+                improved = yield from self.screen(probe)
+                continue
+            n_thawed = self.sample(probe)
             yield
-            if self.accept(probe):
-                for w in range(self.n_words):
-                    suspects[w] &= ~(probe.rows[w] ^ base[w])
-                    base[w] = probe.rows[w]
-            else:
-                for w in range(self.n_words):
-                    suspects[w] &= probe.rows[w] ^ base[w]
-            w, n_suspects = n_suspects, count_ones(suspects, self.n_words)
-            if n_suspects == w:  # a repair undid the flips
-                return
-        if n_suspects == 1 and epoch == self.epoch:
+            self.n_samples += probe.size
+            improved = self.accept_best(probe)
+            if n_thawed:
+                tally(&self.thaws, improved)
+            elif not improved:
+                improved = yield from self.bisect(probe)
+
+    cdef Py_ssize_t sample(self, Batch probe) except -1:
+        """When nothing is new for long, the way on may need the loci that were frozen last."""
+        cdef Py_ssize_t n_thawed = 0
+        cdef word* row
+        if self.n_samples > self.changed_at + PATIENCE or self.frozen.size == self.n_bits:
+            if rng_uniform(self.rng) < min(0.9, 0.1 + 40 * self.thaws.hits / (self.thaws.tries + 1)):
+                n_thawed = min(self.frozen.size, 1 + rng_below(self.rng, MOST_THAWED))
+        probe.size = 0
+        for _ in range(self.board.width):
+            row = probe.append(self.x)
             for w in range(self.n_words):
-                self.free[w] &= ~suspects[w]
-            self.n_free = count_ones(self.free, self.n_words)
+                row[w] ^= self.free[w] & rng_word(self.rng)
+            for i in range(self.frozen.size - n_thawed, self.frozen.size):
+                if rng_word(self.rng) & 1:
+                    flip_bit(row, self.frozen.at[i])
+        return n_thawed
 
-    cdef void adopt_best(self) noexcept:
-        """Another search is ahead. What was frozen stays so where the two strings agree."""
-        cdef bint anew = self.epoch == 0 or self.n_free < 2
-        for w in range(self.n_words):
-            self.free[w] = ~(<word>0) if anew else self.free[w] | (self.x[w] ^ self.board.best[w])
-        self.free[self.n_words - 1] &= last_word_mask(self.n_bits)
-        self.n_free = count_ones(self.free, self.n_words)
-        copy_row(self.x, self.board.best, self.n_words)
-        self.score = self.board.best_score
-        self.epoch += 1
-
-    cdef bint accept(self, Batch probe) noexcept:
-        if better(self.score, probe.scores[0]):
+    def bisect(self, Batch probe):
+        """Find one locus to blame for a worse sample. Returns whether x improved on the way."""
+        cdef Py_ssize_t i, k, low = 0, high, first = 0
+        while first < probe.size and not better(self.score, probe.scores[first]):
+            first += 1
+        if first == probe.size:
             return False
-        if better(probe.scores[0], self.score):
-            self.epoch += 1
-            self.improved_at = self.nfev
-        copy_row(self.x, probe.rows, self.n_words)
-        self.score = probe.scores[0]
-        return True
-
-    cdef bint all_free(self, const word* suspects) noexcept:
-        """Otherwise another strand has found a culprit among them."""
         for w in range(self.n_words):
-            if suspects[w] & ~self.free[w]:
-                return False
-        return True
+            self.base[w] = (probe.row(first)[w] ^ self.x[w]) & self.free[w]
+        high = self.list_suspects(self.base)
+        copy_row(self.base, self.x, self.n_words)
+        while high - low > 1:
+            k, probe.size = min(self.board.width + 1, high - low), 0
+            for i in range(1, k):
+                self.flip_suspects(probe.append(self.base), low, low + (high - low) * i // k)
+            yield
+            if self.accept_best(probe):
+                return True
+            i = 0
+            while i < probe.size and not better(self.score, probe.scores[i]):
+                i += 1
+            if i:
+                copy_row(self.base, probe.row(i - 1), self.n_words)
+            low, high = low + (high - low) * i // k, low + (high - low) * (i + 1) // k
+        if high:
+            self.freeze(self.suspects.at[low])
+        return False
 
-    cdef void flip_half(self, word* row, const word* suspects, Py_ssize_t count) noexcept:
-        """A run of them that wraps around, from a random word on."""
-        cdef Py_ssize_t left = count // 2, w = rng_below(self.rng, self.n_words)
+    def screen(self, Batch probe):
+        """With a batch to fill, find all the loci that now matter at once, group by group."""
+        cdef Py_ssize_t i, k, low, high
+        cdef bint improved = False
+        cdef list groups = [(0, self.list_suspects(self.free))], parts
+        cdef Score level = self.score
+        copy_row(self.base, self.x, self.n_words)
+        while groups:
+            parts, probe.size = [], 0
+            for low, high in groups:
+                k = min(high - low, max(2, self.board.width // len(groups)))
+                for i in range(k):
+                    parts.append((low + (high - low) * i // k, low + (high - low) * (i + 1) // k))
+            for low, high in parts:
+                self.flip_suspects(probe.append(self.base), low, high)
+            if not parts:
+                break
+            yield
+            groups = []
+            for i, (low, high) in enumerate(parts):
+                if better(level, probe.scores[i]):
+                    if high - low == 1:
+                        self.freeze(self.suspects.at[low])
+                    else:
+                        groups.append((low, high))
+            improved |= self.accept_best(probe)
+        return improved
+
+    cdef bint accept_best(self, Batch probe) except -1:
+        cdef Py_ssize_t top = 0
+        for i in range(probe.size):
+            top = i if better(probe.scores[i], probe.scores[top]) else top
+        cdef bint improved = better(probe.scores[top], self.score)
+        if improved:
+            self.improved_at = self.changed_at = self.n_samples
+            self.stand_on(probe.row(top), probe.scores[top])
+        return improved
+
+    cdef int stand_on(self, const word* row, Score score) except -1:
+        """What was frozen stays so where the two strings agree."""
+        cdef Py_ssize_t n_kept = 0
+        for locus in self.frozen.at[:self.frozen.size]:
+            if get_bit(row, locus) == get_bit(self.x, locus):
+                self.frozen.at[n_kept] = locus
+                n_kept += 1
+            else:
+                flip_bit(self.free, locus)
+        self.frozen.size, self.score = n_kept, score
+        copy_row(self.x, row, self.n_words)
+        return 0
+
+    cdef int freeze(self, int locus) except -1:
+        if get_bit(self.free, locus):
+            flip_bit(self.free, locus)
+            self.frozen.push(locus)
+        self.changed_at = self.n_samples
+        return 0
+
+    cdef void thaw_all(self) noexcept:
+        for w in range(self.n_words):
+            self.free[w] = ~(<word>0)
+        self.free[self.n_words - 1] = last_word_mask(self.n_bits)
+        self.frozen.size = 0
+
+    cdef Py_ssize_t list_suspects(self, const word* loci) except -1:
         cdef word rest
-        cdef int turn = <int>rng_below(self.rng, 64)
-        while left and popcount(suspects[w]) <= left:
-            row[w] ^= suspects[w]
-            left -= popcount(suspects[w])
-            w = (w + 1) % self.n_words
-        while left:
-            rest = suspects[w] & <word>1 << turn
-            row[w] ^= rest
-            left -= rest != 0
-            turn = (turn + 1) & 63
+        self.suspects.size = 0
+        for w in range(self.n_words):
+            rest = loci[w]
+            while rest:
+                self.suspects.push(<int>(64 * w + lowest_bit(rest)))
+                rest &= rest - 1
+        rng_shuffle(self.rng, self.suspects.at, self.suspects.size)
+        return self.suspects.size
+
+    cdef void flip_suspects(self, word* row, Py_ssize_t low, Py_ssize_t high) noexcept:
+        for locus in self.suspects.at[low:high]:
+            flip_bit(row, locus)

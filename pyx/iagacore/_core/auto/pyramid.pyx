@@ -11,13 +11,10 @@ from iagacore._core.base.method cimport Batch
 from iagacore._core.base.rng cimport rng_below, rng_shuffle
 from iagacore._core.base.score cimport Score, better
 
-import os
-cdef int MOST_SWEEPS = int(os.environ.get("PS", 100))
-cdef double PW = float(os.environ.get("PW", 4))
-
 cdef enum:
     MOST_MEMBERS = 4096  # of a level; then a newcomer replaces a random one
     MOST_DONORS = 64  # asked for one cluster
+    MOST_SWEEPS = 100
     MOST_SEEN = 1 << 20
 
 
@@ -53,7 +50,7 @@ cdef class Pyramid(Search):
         cdef Score entered
         while True:
             # Early on, few strands with wide steps finish sooner than many narrow ones.
-            climber.width = max(1, <Py_ssize_t>(self.board.width / (1 + self.n_climbs / PW)))
+            climber.width = max(1, 4 * self.board.width // (4 + self.n_climbs))
             if self.is_new(self.board.best, False):
                 climber.stand_on(self.board.best, self.board.best_score)
             else:
@@ -61,7 +58,9 @@ cdef class Pyramid(Search):
                 random_row(probe.rows, self.n_bits, self.rng)
                 yield
                 climber.stand_on(probe.rows, probe.scores[0])
-                for _ in range(MOST_SWEEPS):
+                # Later on, mixing mends most of what further sweeps would.
+                thorough = self.n_climbs < 6 or rng_below(self.rng, 3) == 0
+                for _ in range(MOST_SWEEPS if thorough else 1):
                     before = climber.n_improvements
                     rng_shuffle(self.rng, climber.order, self.n_bits)
                     yield from climber.sweep(False)

@@ -8,19 +8,21 @@ from iagacore._core.base.bits cimport flip_bit
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.method cimport Batch
 from iagacore._core.base.rng cimport rng_below
-from iagacore._core.base.score cimport measured
+from iagacore._core.base.score cimport Score, measured
 
 cdef enum:
-    N_PAIRS = 6
+    N_PAIRS = 8
     N_TRIPLES = 3
     N_SQUARES = 14
+    N_ROUNDS = 5
     FEWEST_BITS = 9  # below this, even a full table is cheap
 
 
 def survey(Hypothesis hypothesis, Batch probe):
     """Set the hypothesis's scale and warp, or refute it."""
     cdef Board board = hypothesis.board
-    cdef int exponent, n_adding
+    cdef int exponent, n_adding, n_telling
+    cdef Batch squares
     cdef double largest = 0
     for locus in range(board.n_bits):
         largest = max(largest, fabs(board.effects[locus]))
@@ -36,16 +38,52 @@ def survey(Hypothesis hypothesis, Batch probe):
         if hypothesis.refuted:
             return
         yield
-        n_adding = 0
-        for cube in range(count):
-            n_adding += adds_up(hypothesis, probe, order, cube << order)
-        if 2 * n_adding >= count or hypothesis.refuted:
+        n_adding = n_telling = 0
+        for first in range(0, probe.size, 1 << order):
+            if tells(probe, order, first):
+                n_adding += adds_up(hypothesis, probe, order, first)
+                n_telling += 1
+        hypothesis.dense = order == 3
+        if 3 * n_adding >= n_telling or hypothesis.refuted:
             return
-    probe.size = 0
-    for square in range(N_SQUARES):
-        pose_cube(hypothesis, probe, 2, square * board.n_bits // N_SQUARES)
-    yield
-    hypothesis.refuted |= not find_warp(hypothesis, probe)
+    hypothesis.dense = False
+    squares = Batch(board.n_bits, 4 * N_SQUARES)
+    for _ in range(N_ROUNDS):
+        probe.size, count = 0, N_SQUARES - squares.size // 4
+        for square in range(count):
+            pose_cube(hypothesis, probe, 2, (2 * square + 1) * board.n_bits // (2 * count))
+        if count == 0 or hypothesis.refuted:
+            break
+        yield
+        for first in range(0, probe.size, 4):
+            if tells(probe, 2, first) and is_new(squares, probe.scores + first):
+                for corner in range(first, first + 4):
+                    squares.scores[squares.size] = probe.scores[corner]
+                    squares.size += 1
+    hypothesis.refuted |= not find_warp(hypothesis, squares)
+
+
+cdef bint tells(Batch probe, int order, Py_ssize_t first) noexcept:
+    """A flip that changes nothing adds up on every scale."""
+    cdef const Score* corners = probe.scores + first
+    for axis in range(order):
+        if corners[1 << axis].value == corners[0].value and measured(corners[0]):
+            return False
+    return True
+
+
+cdef bint is_new(Batch squares, const Score* corners) noexcept:
+    """The same values again would confirm nothing, nor would flips that cancel."""
+    cdef const Score* known
+    for first in range(0, squares.size, 4):
+        known = squares.scores + first
+        if span(known) == span(corners):
+            return False
+    return corners[3].value != corners[0].value or corners[1].value != corners[2].value
+
+
+cdef double span(const Score* corners) noexcept:
+    return (corners[0].value + corners[3].value) + (corners[1].value + corners[2].value)
 
 
 cdef int pose_cube(Hypothesis hypothesis, Batch probe, int order, Py_ssize_t reach) except -1:
@@ -59,7 +97,10 @@ cdef int pose_cube(Hypothesis hypothesis, Batch probe, int order, Py_ssize_t rea
         flip_bit(row, rng_below(&board.rng, board.n_bits))
     chosen = set()
     while len(chosen) < order:
-        locus = rng_below(&board.rng, board.n_bits)
+        for _ in range(8):
+            locus = rng_below(&board.rng, board.n_bits)
+            if board.effects[locus]:
+                break
         if locus not in chosen:
             chosen.add(locus)
             for corner in range(first, probe.size):
@@ -82,7 +123,6 @@ cdef bint adds_up(Hypothesis hypothesis, Batch probe, int order, Py_ssize_t firs
 cdef bint find_warp(Hypothesis hypothesis, Batch probe) noexcept:
     cdef Square[N_SQUARES] squares
     cdef double[4] t
-    cdef Py_ssize_t count = 0
     cdef double lowest = hypothesis.warp.origin
     for score in probe.scores[:probe.size]:
         lowest = min(lowest, score.value)
@@ -92,12 +132,5 @@ cdef bint find_warp(Hypothesis hypothesis, Batch probe) noexcept:
     for first in range(0, probe.size, 4):
         for i in range(4):
             t[i] = (probe.scores[first + i].value - hypothesis.warp.origin) / hypothesis.warp.scale
-        if t[1] == t[0] or t[2] == t[0] or t[3] == t[1] or t[3] == t[2]:
-            continue  # a neutral flip adds up on every scale
-        for earlier in squares[:count]:
-            if fabs(earlier.neither + earlier.one + earlier.other + earlier.both - t[0] - t[1] - t[2] - t[3]) < 1e-12:
-                break  # the same values again confirm nothing
-        else:
-            squares[count] = Square(t[0], t[1], t[2], t[3])
-            count += 1
-    return fit_warp(&hypothesis.warp, squares, count)
+        squares[first // 4] = Square(t[0], t[1], t[2], t[3])
+    return fit_warp(&hypothesis.warp, squares, probe.size // 4)

@@ -9,10 +9,6 @@ from iagacore._core.base.method cimport Batch
 from iagacore._core.base.rng cimport rng_below, rng_word
 from iagacore._core.base.score cimport Score, better, measured
 
-import os
-cdef double WP = float(os.environ.get("WP", .15))
-cdef int WT = int(os.environ.get("WT", 4))
-
 cdef enum:
     MOST_FLIPS = 64
 
@@ -28,7 +24,7 @@ cdef class Walk(Search):
         self.x = self.new_row()
 
     cdef double promise(self) noexcept:
-        return WP  # never 0: it fills a batch when no other search can
+        return 0.15  # never 0: it fills a batch when no other search can
 
     cdef bint wants_strand(self) noexcept:
         return True
@@ -56,7 +52,7 @@ cdef class Walk(Search):
         cdef word drawn = rng_word(self.rng)
         cdef Py_ssize_t ones = count_ones(row, self.n_words), n_made = 0
         cdef Py_ssize_t n_flips = 1 + lowest_bit(drawn >> 8 | <word>1 << 40)
-        cdef Py_ssize_t n_rivals = 1 << rng_below(self.rng, WT)
+        cdef Py_ssize_t n_rivals = 1 << rng_below(self.rng, 4)
         cdef bint swaps = drawn & 1 or self.board.fewest_ones == self.board.most_ones
         cdef int locus, bit = drawn >> 1 & 1
         if self.board.n_idle > 16:  # all that is near is known

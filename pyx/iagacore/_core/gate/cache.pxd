@@ -25,4 +25,4 @@ cdef class Cache(Arena):
     cdef int reserve(self, Py_ssize_t count) except -1 nogil
     cdef uint32_t* slot(self, Fingerprint fingerprint) noexcept nogil
     cdef Entry* find(self, Fingerprint fingerprint) noexcept nogil
-    cdef Entry* add(self, Fingerprint fingerprint, Score score) noexcept nogil
+    cdef void add(self, Fingerprint fingerprint, Score score) noexcept nogil

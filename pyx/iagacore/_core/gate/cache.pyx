@@ -43,7 +43,7 @@ cdef class Cache(Arena):
         return Fingerprint(low, scramble(high))
 
     cdef int reserve(self, Py_ssize_t count) except -1 nogil:
-        """Make room, so that entries stay where they are while `count` more are added."""
+        """Make room for `count` more."""
         cdef Py_ssize_t i, n_dropped = 0, n_slots = max(self.n_slots, 256)
         if 2 * (self.size + count) <= self.n_slots and self.size + count <= self.capacity:
             return 0
@@ -79,8 +79,7 @@ cdef class Cache(Arena):
         cdef uint32_t held = self.slot(fingerprint)[0]
         return self.entries + (held & INDEX_MASK) if held else NULL
 
-    cdef Entry* add(self, Fingerprint fingerprint, Score score) noexcept nogil:
+    cdef void add(self, Fingerprint fingerprint, Score score) noexcept nogil:
         self.slot(fingerprint)[0] = tag(fingerprint) | self.size
         self.entries[self.size] = Entry(fingerprint, score)
         self.size += 1
-        return self.entries + self.size - 1

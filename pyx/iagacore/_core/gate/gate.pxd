@@ -4,7 +4,7 @@ from iagacore._core.base.method cimport Batch
 from iagacore._core.base.rng cimport Rng
 from iagacore._core.base.score cimport Score
 from iagacore._core.fitness.fitness cimport Fitness
-from iagacore._core.gate.cache cimport Cache, Entry, Fingerprint
+from iagacore._core.gate.cache cimport Cache, Fingerprint
 from iagacore._core.gate.records cimport Records
 
 
@@ -17,7 +17,6 @@ cdef enum State:
 
 cdef struct Ticket:
     State state
-    Entry* entry
     Fingerprint fingerprint
 
 
@@ -39,7 +38,7 @@ cdef class Gate(Arena):
     cdef long long n_idle  # proposals in a row that needed no evaluation
 
     cdef int attach(self, Batch batch) except -1
-    cdef int open(self) except -1 nogil
+    cdef void open(self) noexcept nogil
     cdef int screen(self, Py_ssize_t stop) except -1 nogil
     cdef void repair(self, word* row) noexcept nogil
     cdef double violation(self, const word* row) except -1 nogil

@@ -7,6 +7,7 @@ from iagacore._core.base.bits cimport count_ones, flip_bit, last_word_mask, unpa
 from iagacore._core.base.cpu cimport lowest_bit
 from iagacore._core.base.rng cimport rng_below, rng_seed
 from iagacore._core.base.score cimport better, measured, worst_score
+from iagacore._core.gate.cache cimport Entry
 from iagacore._core.gate.values cimport as_number
 
 
@@ -32,14 +33,11 @@ cdef class Gate(Arena):
     cdef int attach(self, Batch batch) except -1:
         self.batch = batch
         self.tickets = <Ticket*>self.alloc(batch.capacity, sizeof(Ticket))
-        return self.open()
+        return 0
 
-    cdef int open(self) except -1 nogil:
+    cdef void open(self) noexcept nogil:
         """Get ready for the next batch."""
         self.n_screened = self.n_counted = 0
-        if self.cache is not None:
-            self.cache.reserve(self.batch.capacity)
-        return 0
 
     cdef int screen(self, Py_ssize_t stop) except -1 nogil:
         """Settle what needs no evaluation among the rows before `stop`."""
@@ -47,6 +45,9 @@ cdef class Gate(Arena):
         cdef Ticket* ticket
         cdef Score* score
         cdef bint cached = self.cache is not None
+        cdef Entry* entry
+        if cached:
+            self.cache.reserve(stop - self.n_screened)
         if self.bounded or cached:  # a pass of its own, so that the cache can fetch ahead
             for i in range(self.n_screened, stop):
                 if self.bounded:
@@ -55,9 +56,9 @@ cdef class Gate(Arena):
                     self.tickets[i].fingerprint = self.cache.fingerprint(self.batch.row(i))
         for i in range(self.n_screened, stop):
             ticket, score = self.tickets + i, self.batch.scores + i
-            ticket.entry = self.cache.find(ticket.fingerprint) if cached else NULL
-            if ticket.entry != NULL:
-                score[0] = ticket.entry.score
+            entry = self.cache.find(ticket.fingerprint) if cached else NULL
+            if entry != NULL:
+                score[0] = entry.score
                 ticket.state = REPEATED if isnan(score.value) else SETTLED
                 self.n_idle += 1
             else:
@@ -73,7 +74,7 @@ cdef class Gate(Arena):
                     self.n_waiting += 1
                     self.n_idle = 0
                 if cached:
-                    ticket.entry = self.cache.add(ticket.fingerprint, score[0])
+                    self.cache.add(ticket.fingerprint, score[0])
             self.n_screened = i + 1
         return 0
 
@@ -127,16 +128,20 @@ cdef class Gate(Arena):
         """Apply answers in proposal order, up to the first row that still waits."""
         cdef Ticket* ticket
         cdef Score* score
+        cdef Entry* entry
         while self.n_counted < self.n_screened:
             ticket, score = self.tickets + self.n_counted, self.batch.scores + self.n_counted
             if ticket.state == WAITING:
                 break
+            entry = NULL
+            if ticket.state != SETTLED and self.cache is not None:
+                entry = self.cache.find(ticket.fingerprint)
             if ticket.state == REPEATED:
-                score[0] = ticket.entry.score
+                score[0] = entry.score if entry != NULL else worst_score()
             elif ticket.state == ANSWERED:
                 self.records.nfev += 1
-                if ticket.entry != NULL:
-                    ticket.entry.score = score[0]
+                if entry != NULL:
+                    entry.score = score[0]
                 if not self.noisy or (self.records.n_milestones == 0 and not measured(score[0])):
                     self.records.note(self.batch.row(self.n_counted), score[0])
                 elif self.records.podium.places[0].score.value == -INFINITY and measured(score[0]):
