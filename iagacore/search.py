@@ -48,6 +48,7 @@ class Setup:
     constraint: Any
     noisy: bool
     dtype: np.dtype[Any]
+    always_cached: bool = False  # even a built-in problem under the papers' methods
 
     @property
     def restricted(self) -> bool:
@@ -71,7 +72,7 @@ class Search:
         random = Random(key)
         # The searches on stated structure know nothing of other restrictions.
         stated = None if problem is None or setup.restricted or setup.noisy else problem._parts
-        self._cached = not setup.noisy and (problem is None or setup.method._needs_cache(stated))
+        cached = problem is None or setup.always_cached or setup.method._needs_cache(stated)
         gate = Gate(
             setup.n_bits,
             random.getrandbits(64),
@@ -79,7 +80,7 @@ class Search:
             n_ones=setup.n_ones,
             constraint=setup.constraint,
             hard=problem._kernel if problem and problem._kernel.constrained else None,
-            cache=Cache((setup.n_bits + 63) // 64) if self._cached else None,
+            cache=Cache((setup.n_bits + 63) // 64) if cached and not setup.noisy else None,
             noisy=setup.noisy,
             dtype=setup.dtype,
         )

@@ -11,6 +11,8 @@ cdef enum:
     N_DRAWS = 1 << 12
     STRETCH = 64  # loci that share one random offset into the draws
 
+cdef double HOT = 0.2, COLD = 0.032, GROWTH = 1.3
+
 # Quantiles of the exponential distribution, scattered: a loss under temperature * draw is taken.
 cdef double[N_DRAWS + STRETCH] DRAWS
 
@@ -75,6 +77,3 @@ cdef class Annealing(Walker):
         self.length *= GROWTH
         self.temperature = hot * total / max(count, 1)
         self.cooling = pow(COLD / hot, 1.0 / self.n_sweeps)
-
-import os
-cdef double HOT = float(os.environ.get("HOT", .35)), COLD = float(os.environ.get("COLD", .07)), GROWTH = float(os.environ.get("GROWTH", 1.25))

@@ -1,6 +1,6 @@
 """Clause weighting: at a local optimum, the parts that are not met grow heavier."""
 cimport cython
-from libc.math cimport INFINITY, fabs
+from libc.math cimport fabs, round
 
 from iagacore._core.base.bits cimport get_bit
 from iagacore._core.base.cpu cimport word
@@ -9,9 +9,9 @@ from iagacore._core.base.rng cimport rng_below
 from iagacore._core.solvers.landscape cimport Landscape
 from iagacore._core.solvers.walker cimport Walker
 
-import os
-cdef int N_SAMPLED = int(os.environ.get("NS", 32)), DELAY=int(os.environ.get("DELAY", 10)), MAX_RAISED = int(os.environ.get("MR", 32))
-cdef double SOFT = float(os.environ.get("SOFT", 1))
+cdef enum:
+    N_SAMPLED = 32  # flips compared, or parts raised, in one step
+    FIRST_PHASE = 2000
 
 cdef double TINY = 1e-9  # gains below this are rounding; weights are scaled to about 1
 
@@ -47,7 +47,8 @@ cdef class Weighting(Walker):
     cdef Bag raised  # parts above their own weight
     cdef double* units  # a part's own weight, signed; it grows and shrinks by as much
     cdef long long* flipped_at
-    cdef long long clock, n_raises
+    cdef long long clock, n_raises, n_phases, phase_ends_at
+    cdef int delay  # raises from one easing of the weights to the next
     cdef double work
 
     def __init__(self, Landscape landscape, start, word seed):
@@ -59,9 +60,12 @@ cdef class Weighting(Walker):
         self.units = <double*>self.alloc(n_parts, sizeof(double))
         self.flipped_at = <long long*>self.alloc(self.n_bits, sizeof(long long))
         for c in range(n_parts):
-            mean += fabs(self.tallies[c].weight) / max(1, n_parts - self.parts.n_hard)
+            mean += fabs(self.tallies[c].weight)
+        mean = max(mean / max(1, n_parts - self.parts.n_hard), 5e-324)
         for c in range(n_parts):
             self.units[c] = -1 if self.parts.is_hard(c) else self.tallies[c].weight / mean
+            if fabs(self.units[c]) < 1e-300:  # underflow
+                self.units[c] = 1e-300 if self.tallies[c].weight > 0 else -1e-300
             self.tallies[c].weight = self.units[c]
             self.on_toggle(<int>c, -1)
         self.watched = True
@@ -81,6 +85,8 @@ cdef class Weighting(Walker):
         self.work = n_moves * (3 * self.landscape.work + 60)
         while self.clock < end:
             self.clock += 1
+            if self.clock > self.phase_ends_at:
+                self.begin_phase()
             if self.rising.size:
                 self.move(self.best_rising())
             elif self.unmet_hard.size:
@@ -88,6 +94,16 @@ cdef class Weighting(Walker):
             elif self.unmet_soft.size:
                 self.escape(self.unmet_soft)
         return self.work
+
+    cdef void begin_phase(self) noexcept nogil:
+        """No one delay suits all problems, so phases take turns with several, each afresh."""
+        cdef int c
+        while self.raised.size:
+            c = self.raised.members[0]
+            self.reweigh(c, 1 - round(self.tallies[c].weight / self.units[c]))
+        self.delay = 3 << (self.n_phases % 6)
+        self.n_phases += 1
+        self.phase_ends_at = self.clock + FIRST_PHASE + 4 * self.n_bits + self.clock // 12
 
     cdef inline void move(self, int locus) noexcept nogil:
         self.flip(locus)
@@ -114,24 +130,24 @@ cdef class Weighting(Walker):
 
     cdef void escape(self, Bag unmet) noexcept nogil:
         cdef int c
-        for i in range(min(unmet.size, MAX_RAISED)):
-            self.reweigh(self.sample(unmet, i, MAX_RAISED), 1)
+        for i in range(min(unmet.size, N_SAMPLED)):
+            self.reweigh(self.sample(unmet, i, N_SAMPLED), 1)
         self.n_raises += 1
-        if self.n_raises % DELAY == 0:
-            for i in range(min(self.raised.size, DELAY * MAX_RAISED) - 1, -1, -1):
-                self.reweigh(self.sample(self.raised, min(i, self.raised.size - 1), DELAY * MAX_RAISED), -1)
+        if self.n_raises % self.delay == 0:
+            for i in range(self.raised.size - 1, -1, -1):
+                self.reweigh(self.raised.members[i], -1)
         if not self.rising.size:
             c = unmet.members[rng_below(&self.rng, unmet.size)]
             self.meet(c)
 
-    cdef inline void reweigh(self, int c, int steps) noexcept nogil:
+    cdef inline void reweigh(self, int c, double steps) noexcept nogil:
         self.tallies[c].weight += steps * self.units[c]
         self.share_out(c, steps * self.units[c])
         self.raised.put(c, self.tallies[c].weight / self.units[c] > 1.5)
         self.work += 30
 
     cdef void meet(self, int c) noexcept nogil:
-        """Complete a wanted conjunction, or break an unwanted one at its cheapest locus."""
+        """Complete a wanted conjunction, or break an unwanted one if that is free."""
         cdef int literal, chosen = -1
         for i in range(self.parts.starts[c], self.parts.starts[c + 1]):
             literal = self.parts.literals[i]
@@ -140,5 +156,5 @@ cdef class Weighting(Walker):
                     self.move(literal >> 1)
             elif chosen < 0 or self.beats(literal >> 1, chosen):
                 chosen = literal >> 1
-        if chosen >= 0 and self.gain(chosen) > -SOFT:
+        if chosen >= 0 and self.gain(chosen) > -TINY:
             self.move(chosen)

@@ -1,0 +1,5 @@
+import sys
+
+from iagacore.cli import main
+
+sys.exit(main())

@@ -1,0 +1,159 @@
+"""Running every method on every problem, several times."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from time import monotonic, perf_counter
+from typing import Any, Unpack
+from zlib import crc32
+
+import numpy as np
+
+from iagacore import checks
+from iagacore.checks import Seed, Sense
+from iagacore.evaluation.objective import stated_bits
+from iagacore.evaluation.pools import Pool, pool_from
+from iagacore.evaluation.workers import Workers
+from iagacore.experiments.tables import Run, Study
+from iagacore.methods import METHODS, Auto, Method, method_from
+from iagacore.optimize import optimize
+from iagacore.options import Options, check_options
+from iagacore.progress import Progress
+
+# A problem; a function with its number of bits; or a maker of either, called with `seed=`.
+Source = Callable[..., Any] | tuple[Callable[..., Any], int]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method on one problem."""
+
+    method: str
+    problem: str
+    settings: Method
+    source: Source
+    options: Options
+    sense: Sense | None = None
+    to_optimum: bool = False  # take each instance's exact optimum as the target
+
+
+def study(
+    methods: Iterable[str | Method] | Mapping[str, str | Method],
+    problems: Iterable[Source] | Mapping[str, Source],
+    runs: int = 10,
+    *,
+    sense: Sense | None = None,
+    **options: Unpack[Options],
+) -> Study:
+    """Run each method on each problem `runs` times.
+
+    Parameters
+    ----------
+    methods, problems
+        Lists, or mappings from names. A problem is a built-in one, a pair of a function and its
+        `n_bits`, or a maker such as `partial(NK, 50, 4)`, which is called with `seed=` for each
+        run; every method then meets the same instances.
+    sense
+        By default each problem's own, or "max".
+    **options
+        Those of `maximize`. `seed`, `workers` and `progress` apply to the study as a whole; the
+        numbers do not depend on `workers`.
+
+    Every method pays by one rule, for distinct strings, and sees nothing but values.
+    """
+    check_options(options, Options.__optional_keys__ - {"method", "checkpoint"})
+    seed, workers, progress = (options.pop(name, None) for name in ("seed", "workers", "progress"))  # type: ignore[misc]
+    settings = {name: method_from(one) for name, one in _named(methods, "methods").items()}
+    cells = [
+        Cell(method, problem, _blindfolded(one), source, options, sense)
+        for problem, source in _named(problems, "problems").items()
+        for method, one in settings.items()
+    ]
+    return run_cells(cells, runs, seed, workers, progress, as_papers=False)
+
+
+def run_cells(
+    cells: list[Cell], runs: int, seed: Seed, workers: Any, progress: bool | None, *, as_papers: bool
+) -> Study:
+    """The papers count every offspring, so `as_papers` leaves built-in problems uncached."""
+    runs = checks.integer("runs", runs, 1, 10**6)
+    plan = np.array([(cell, run) for cell in range(len(cells)) for run in range(runs)])
+    job = partial(_run_some, cells, checks.seed_key(seed), as_papers)
+    bar, finished = Progress(progress, len(plan), "runs"), {}
+    try:
+        for first, outcomes in _spread(job, plan, None if workers is None else pool_from(workers)):
+            finished.update(enumerate(outcomes.values, first))
+            if monotonic() > bar.due:
+                bar.show(len(finished))
+    finally:
+        bar.close(len(finished))
+    return Study([finished[i] for i in range(len(plan))])
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    values: list[Run]
+    error: None = None
+
+
+def _spread(job: Any, plan: Any, pool: Pool | None) -> Iterator[tuple[int, Any]]:
+    if pool is None:
+        yield from ((i, job(plan[i : i + 1])) for i in range(len(plan)))
+        return
+    with closing(Workers(pool, job, vectorized=False)) as workers:
+        yield from workers.evaluate(plan, lambda: False)
+
+
+def _run_some(cells: list[Cell], key: int, as_papers: bool, plan: Any) -> Outcomes:
+    return Outcomes([_run(cells[cell], key, run, as_papers) for cell, run in plan.tolist()])
+
+
+def _run(cell: Cell, key: int, run: int, as_papers: bool) -> Run:
+    def seed_of(*names: str) -> int:  # by name, so that adding a cell changes no other
+        spawn_key = run, *(crc32(name.encode()) for name in names)
+        return checks.seed_key(np.random.SeedSequence(key, spawn_key=spawn_key)) >> 65
+
+    made = cell.source
+    if not isinstance(made, tuple) and stated_bits(made) is None:
+        try:
+            made = made(seed=seed_of(cell.problem))
+        except TypeError as error:
+            raise TypeError(
+                f"problem {cell.problem!r} is taken for a maker, but calling it with seed= failed "
+                f"({error}); give a plain function as (function, n_bits)"
+            ) from error
+    objective, n_bits = made if isinstance(made, tuple) else (made, None)
+    sense, seed = cell.sense or getattr(objective, "sense", "max"), seed_of(cell.problem, cell.method)
+    options = cell.options | Options(method=cell.settings, seed=seed, progress=False)
+    if cell.to_optimum:
+        options["target"] = objective.optimum  # type: ignore[attr-defined]
+    began = perf_counter()
+    result = optimize(objective, n_bits, sense, options, always_cached=not as_papers)
+    return Run.of(cell.method, cell.problem, run, seed, sense, result, perf_counter() - began)
+
+
+def _blindfolded(method: Method) -> Method:
+    return replace(method, use_structure=False) if isinstance(method, Auto) else method
+
+
+def _named(items: Any, what: str) -> dict[str, Any]:
+    if isinstance(items, str | Method) or callable(items):
+        items = [items]
+    named = {str(name): item for name, item in items.items()} if isinstance(items, Mapping) else {}
+    for item in () if isinstance(items, Mapping) else items:
+        label = _label(item)
+        named[label if label not in named else f"{label} #{len(named) + 1}"] = item
+    if not named:
+        raise ValueError(f"{what} must not be empty")
+    return named
+
+
+def _label(item: Any) -> str:
+    if isinstance(item, Method):
+        return next((name for name, kind in METHODS.items() if isinstance(item, type(kind))), "own")
+    if isinstance(item, partial):
+        return f"{_label(item.func)}({', '.join(map(str, item.args))})"
+    if isinstance(item, tuple):
+        return _label(item[0])
+    return item if isinstance(item, str) else getattr(item, "__name__", repr(item).strip("<>"))
