@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Bits: TypeAlias = NDArray[Any]
 Words: TypeAlias = NDArray[np.uint64]
 Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Sense: TypeAlias = Literal["max", "min"]
 if TYPE_CHECKING:  # numpy.random takes 10 ms to import
     Seed: TypeAlias = int | np.integer[Any] | np.random.SeedSequence | np.random.Generator | None

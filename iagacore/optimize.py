@@ -74,7 +74,12 @@ def minimize(
 
 
 def optimize(
-    objective: Callable[[Bits], Any], n_bits: int | None, sense: Sense, options: Options, *, always_cached: bool = False
+    objective: Callable[[Bits], Any],
+    n_bits: int | None,
+    sense: Sense,
+    options: Options,
+    *,
+    always_cached: bool = False,
 ) -> Result:
     checks.function("the objective", objective)
     if n_bits is None and (n_bits := stated_bits(objective)) is None:

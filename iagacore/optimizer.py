@@ -119,7 +119,7 @@ class Optimizer:
                 raise ValueError("tell needs rows from ask, which has not been called")
             tickets = search.engine.match(candidates)
             if len(tickets) == 1 and not isinstance(values, list) and np.ndim(values) == 0:
-                values = [values]  # type: ignore[list-item]
+                values = np.reshape(values, 1)
             if self._replay:
                 values = as_numbers(values, len(tickets), "tell")
                 self._replay.write(search.engine, tickets, values)

@@ -100,7 +100,8 @@ class Search:
         max_evals, patience = options.get("max_evals"), options.get("patience")
         engine.max_generations = NO_LIMIT
         if defaults and not (max_evals or patience or options.get("max_time")):
-            max_evals = self.strategy.default_evaluations(compiled=problem is not None)
+            compiled = problem is not None and not self.setup.always_cached
+            max_evals = self.strategy.default_evaluations(compiled=compiled)
             engine.max_generations = NO_LIMIT if max_evals else 10_000
         engine.max_evals = int(min(max_evals or NO_LIMIT, NO_LIMIT))
         engine.patience = int(min(patience or NO_LIMIT, NO_LIMIT))

@@ -9,7 +9,9 @@ import numpy as np
 try:
     from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 except ModuleNotFoundError as error:
-    raise ImportError("this needs scikit-learn: install iagacore with its [sklearn] extra") from error
+    raise ImportError(
+        "this needs scikit-learn: install iagacore with its [sklearn] extra"
+    ) from error
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv, cross_val_score
@@ -94,10 +96,14 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
             **({} if y is None else {"multi_output": True}),
         )
         matrix, y = (checked, None) if y is None else checked
-        splits = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(matrix, y, groups))
+        splits = list(
+            check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(matrix, y, groups)
+        )
         scorer = check_scoring(self.estimator, self.scoring)
         # A data frame stays one, for estimators that go by its names or its categories.
-        objective = _CrossValidation(self.estimator, X if hasattr(X, "iloc") else matrix, y, splits, scorer)
+        objective = _CrossValidation(
+            self.estimator, X if hasattr(X, "iloc") else matrix, y, splits, scorer
+        )
         seed = self.random_state
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(2**31)

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
-
 from suite import problems
 from suite.problems import Built, Case
 
@@ -48,7 +47,9 @@ def regression(n: int, rng: np.random.Generator, correlation: float) -> Built:
     rows = 3 * n
     columns = rng.standard_normal((rows, n))
     for j in range(1, n):
-        columns[:, j] = correlation * columns[:, j - 1] + (1 - correlation**2) ** 0.5 * columns[:, j]
+        columns[:, j] = (
+            correlation * columns[:, j - 1] + (1 - correlation**2) ** 0.5 * columns[:, j]
+        )
     true = np.zeros(n, bool)
     true[rng.choice(n, n // 6, replace=False)] = True
     y = columns[:, true] @ rng.choice([-1, 1], true.sum()) + rng.standard_normal(rows)
@@ -81,7 +82,10 @@ def facilities(n: int, rng: np.random.Generator) -> Built:
     opened = sparse.hstack([-sparse.kron(sparse.eye(n), np.ones((n, 1))), sparse.eye(n * n)])
     plan = optimize.milp(
         np.concatenate([opening, distance.ravel()]),
-        constraints=[optimize.LinearConstraint(served, 1, 1), optimize.LinearConstraint(opened, ub=0)],
+        constraints=[
+            optimize.LinearConstraint(served, 1, 1),
+            optimize.LinearConstraint(opened, ub=0),
+        ],
         integrality=np.arange(n + n * n) < n,
         bounds=optimize.Bounds(0, 1),
         options={"mip_rel_gap": 0},

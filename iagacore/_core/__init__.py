@@ -1,0 +1,1 @@
+"""Stubs of the compiled kernels, whose sources are under pyx/."""

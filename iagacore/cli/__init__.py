@@ -35,5 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
-        print(f"iagacore: error: {' '.join(str(error).splitlines()) or 'out of memory'}", file=sys.stderr)
+        print(
+            f"iagacore: error: {' '.join(str(error).splitlines()) or 'out of memory'}",
+            file=sys.stderr,
+        )
         return 1

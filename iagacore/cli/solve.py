@@ -27,7 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     senses = parser.add_mutually_exclusive_group()
     for name in ("maximize", "minimize"):
         senses.add_argument(
-            f"--{name}", dest="sense", action="store_const", const=name[:3], help="whatever the format"
+            f"--{name}",
+            dest="sense",
+            action="store_const",
+            const=name[:3],
+            help="whatever the format",
         )
     add("--json", action="store_true", help="print the result as one JSON object")
 
@@ -59,8 +63,14 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps(report))
         return status
-    report["x"] = "".join(map(str, report["x"]))
-    for name, key in {"value": "fun", "cost": "cost", "stopped": "message", "evaluations": "nfev", "assignment": "x"}.items():
+    report["x"] = "".join(map(str, result.x.astype(int).tolist()))
+    for name, key in {
+        "value": "fun",
+        "cost": "cost",
+        "stopped": "message",
+        "evaluations": "nfev",
+        "assignment": "x",
+    }.items():
         if key in report:
             print(f"{name}: {'none' if report[key] is None else report[key]}")
     return status

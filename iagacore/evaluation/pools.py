@@ -27,10 +27,10 @@ class Pool:
 
 def pool_from(workers: Any) -> Pool | None:
     """None means one worker: this process."""
+    if hasattr(workers, "get_executor"):  # a Dask client
+        workers = workers.get_executor(pure=False)
     if isinstance(workers, Executor):
         return Pool(workers.submit, _size_of(workers))
-    if hasattr(workers, "get_executor"):  # a Dask client
-        return pool_from(workers.get_executor(pure=False))
     try:
         count = checks.integer("workers", workers, -MAX_WORKERS, MAX_WORKERS)
     except TypeError:
@@ -51,7 +51,7 @@ def pool_from(workers: Any) -> Pool | None:
     close = partial(threads.shutdown, wait=False, cancel_futures=True)
     if isinstance(backend, parallel.ThreadingBackend):
         return Pool(threads.submit, count, close)
-    return Pool(partial(threads.submit, _run_on, backend), count, close)
+    return Pool(lambda *task: threads.submit(_run_on, backend, *task), count, close)
 
 
 def _size_of(executor: Any) -> int:

@@ -75,7 +75,9 @@ class Replay:
                 was = self._setup.sign * signed
                 now = value_of(string_from(string, self._setup.n_bits, dtype))
                 spread = abs(entries[0][1] - entries[len(entries) // 2][1])
-                if not math.isclose(now, was, rel_tol=1e-12, abs_tol=TOLERANCE * (spread or abs(was))):
+                if not math.isclose(
+                    now, was, rel_tol=1e-12, abs_tol=TOLERANCE * (spread or abs(was))
+                ):
                     raise self.journal.refusal(
                         f"is from another objective: a string that gave {was} now gives {now}. "
                         "Use a new file, with noisy=True if values vary between calls"
@@ -100,7 +102,9 @@ class Replay:
 
     def room(self, engine: Engine) -> int:
         """Fresh evaluations left: rows that the search has not asked for were paid for too."""
-        return max(0, engine.max_evals - engine.records.nfev - len(engine.held()) - self.n_unclaimed)
+        return max(
+            0, engine.max_evals - engine.records.nfev - len(engine.held()) - self.n_unclaimed
+        )
 
     def write(self, engine: Engine, tickets: list[int], values: Floats) -> None:
         positions = [engine.n_proposed + ticket for ticket in tickets]

@@ -91,7 +91,12 @@ class Workers:
         self, rows: NDArray[Any], first: int, end: int, introduce: bool, arrivals: SimpleQueue[Any]
     ) -> None:
         # The serial keeps Dask from taking two tasks on equal strings for one.
-        task = self._token, next(self._serials), rows[first:end], self._pickled if introduce else None
+        task = (
+            self._token,
+            next(self._serials),
+            rows[first:end],
+            self._pickled if introduce else None,
+        )
         future = self._pool.submit(_work, *task)
         future.add_done_callback(lambda done: arrivals.put((first, end, done)))
 

@@ -34,7 +34,7 @@ FIGURES = {
 PAPER = "CLGA"  # the method with the paper's settings, run to the end of its budget
 VARIANTS = {"k=1": CLGA(), "k=2": CLGA(k=2), "k=3": CLGA(k=3)}  # run until they reach a peak
 LARGER = "M=60"
-ALIKE = 0.03  # in certainty; a third of that in fitness
+ALIKE = 0.03  # in certainty
 
 Cells = dict[tuple[str, str], list[Run]]
 Claim = tuple[str, str, bool]
@@ -52,7 +52,9 @@ def certainty(
 
     cells = [cell(PAPER, CLGA(), level) for level in LEVELS]
     cells += [cell(k, VARIANTS[k], level) for level in ("K=5", "C=1200") for k in ("k=2", "k=3")]
-    cells += [cell(LARGER, CLGA(population=60), level, 3) for level in ("K=5", "K=10", "L=2", "L=5")]
+    cells += [
+        cell(LARGER, CLGA(population=60), level, 3) for level in ("K=5", "K=10", "L=2", "L=5")
+    ]
     cells += [
         Cell(k, level, method, LEVELS[level][0], Options(max_evals=100_000))
         for level, names in (("P=1", VARIANTS), ("P=500", ["k=1"]))
@@ -64,7 +66,7 @@ def certainty(
     rows = [[claim, seen, "holds" if holds else "DOES NOT HOLD"] for claim, seen, holds in claims]
     title = (
         f"Average bit certainty at the budget, {runs} problems a level. A difference counts beyond "
-        f"two standard errors; alike means within {ALIKE} in certainty, {ALIKE / 3:g} in fitness, "
+        f"two standard errors; alike means within {ALIKE} in certainty, 1% in fitness, "
         "or a factor of 1.5 in evaluations."
     )
     return Report(title, [["claim", "measured", "verdict"], *rows], study)
@@ -123,7 +125,11 @@ def _on_search(cells: Cells) -> Iterator[Claim]:
     for level in ("K=5", "C=1200"):
         values = [[run.fun for run in cells[level, k]] for k in (PAPER, "k=2", "k=3")]
         measured = f"fitness {_listed(map(fmean, values), '.3f')}"
-        yield f"does as well with k=1, 2, 3 on {level}", measured, _alike(values, ALIKE / 3)
+        yield (
+            f"does as well with k=1, 2, 3 on {level}",
+            measured,
+            _alike(values, 0.01 * fmean(values[0])),
+        )
     yield similar("does as well with k=1, 2, 3 on P=1", [times("P=1", k) for k in VARIANTS])
 
 

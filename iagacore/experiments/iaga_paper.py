@@ -60,7 +60,10 @@ def table1(
     for road, figures in zip(roads, PAPER.values(), strict=True):
         table.append([road])
         for method, figure in zip(METHODS, figures, strict=True):
-            table[-1] += _generations(cells[road, method]), "never" if figure is None else str(figure)
+            table[-1] += (
+                _generations(cells[road, method]),
+                "never" if figure is None else str(figure),
+            )
     return Report(f"Royal roads: {LEGEND}", table, study)
 
 
@@ -80,7 +83,9 @@ def conflicts(
 ) -> Report:
     """Whether IAGA+ keeps its lead when the hybridized patterns conflict."""
     makers = {
-        f"{n_positions} positions, size {2 * factor}": partial(_random_patterns, n_positions, factor)
+        f"{n_positions} positions, size {2 * factor}": partial(
+            _random_patterns, n_positions, factor
+        )
         for n_positions in (32, 12)
         for factor in (1, 2, 4, 6)
     }
@@ -101,7 +106,9 @@ def _random_patterns(n_positions: int, factor: int, *, seed: Seed) -> Patterns:
     return Patterns(patterns).hybridize(factor)
 
 
-def _grid(methods: dict[str, Method], makers: dict[str, Any], to_optimum: bool = False) -> list[Cell]:
+def _grid(
+    methods: dict[str, Method], makers: dict[str, Any], to_optimum: bool = False
+) -> list[Cell]:
     return [
         Cell(method, problem, settings, maker, Options(), to_optimum=to_optimum)
         for problem, maker in makers.items()

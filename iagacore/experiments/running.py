@@ -74,13 +74,20 @@ def study(
 
 
 def run_cells(
-    cells: list[Cell], runs: int, seed: Seed, workers: Any, progress: bool | None, *, as_papers: bool
+    cells: list[Cell],
+    runs: int,
+    seed: Seed,
+    workers: Any,
+    progress: bool | None,
+    *,
+    as_papers: bool,
 ) -> Study:
     """The papers count every offspring, so `as_papers` leaves built-in problems uncached."""
     runs = checks.integer("runs", runs, 1, 10**6)
     plan = np.array([(cell, run) for cell in range(len(cells)) for run in range(runs)])
     job = partial(_run_some, cells, checks.seed_key(seed), as_papers)
-    bar, finished = Progress(progress, len(plan), "runs"), {}
+    bar = Progress(progress, len(plan), "runs")
+    finished: dict[int, Run] = {}
     try:
         for first, outcomes in _spread(job, plan, None if workers is None else pool_from(workers)):
             finished.update(enumerate(outcomes.values, first))
@@ -124,7 +131,10 @@ def _run(cell: Cell, key: int, run: int, as_papers: bool) -> Run:
                 f"({error}); give a plain function as (function, n_bits)"
             ) from error
     objective, n_bits = made if isinstance(made, tuple) else (made, None)
-    sense, seed = cell.sense or getattr(objective, "sense", "max"), seed_of(cell.problem, cell.method)
+    sense, seed = (
+        cell.sense or getattr(objective, "sense", "max"),
+        seed_of(cell.problem, cell.method),
+    )
     options = cell.options | Options(method=cell.settings, seed=seed, progress=False)
     if cell.to_optimum:
         options["target"] = objective.optimum  # type: ignore[attr-defined]

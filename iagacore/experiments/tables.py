@@ -38,7 +38,14 @@ class Run:
 
     @classmethod
     def of(
-        cls, method: str, problem: str, run: int, seed: int, sense: Sense, result: Result, seconds: float
+        cls,
+        method: str,
+        problem: str,
+        run: int,
+        seed: int,
+        sense: Sense,
+        result: Result,
+        seconds: float,
     ) -> Self:
         trace = {name: series for name, series in result.trace.items() if np.ndim(series) == 1}
         outcome = result.fun, result.nfev, result.nit, result.success

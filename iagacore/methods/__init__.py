@@ -10,7 +10,18 @@ from iagacore.methods.model import Model
 from iagacore.methods.operators import Operator
 from iagacore.methods.tga import TGA
 
-__all__ = ["CLGA", "IAGA", "TGA", "Auto", "Event", "IAGAPlus", "Method", "Model", "Operator", "Task"]
+__all__ = [
+    "CLGA",
+    "IAGA",
+    "TGA",
+    "Auto",
+    "Event",
+    "IAGAPlus",
+    "Method",
+    "Model",
+    "Operator",
+    "Task",
+]
 
 METHODS: dict[str, Method] = {
     "auto": Auto(),

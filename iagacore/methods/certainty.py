@@ -38,4 +38,4 @@ def averages(samples: Sequence[Floats]) -> Series:
 def _means(statistics: Floats) -> Floats:
     sites = by_site(statistics)
     n_watched = max(1, np.count_nonzero(~np.isnan(sites["certainty"])))
-    return np.array([np.nansum(sites["certainty"]), sites["unanimous"].sum()]) / n_watched
+    return np.array([np.nansum(sites[name]) / n_watched for name in ("certainty", "unanimous")])

@@ -59,11 +59,17 @@ class Model:
             for size in range(len(ones) + 1):  # a flip from 1 is 1 - x
                 for some in combinations(ones, size):
                     expanded[tuple(sorted([*zeros, *some]))] += weight * (-1) ** size
-        floor = np.abs(coefficients).max(initial=0) * NEGLIGIBLE * (1 if self.warp == "none" else 1e3)
+        floor = (
+            np.abs(coefficients).max(initial=0) * NEGLIGIBLE * (1 if self.warp == "none" else 1e3)
+        )
         scale, origin = self._warp["scale"], self._warp["origin"] * (self.warp == "none")
         constant = origin + scale * expanded.pop((), 0)
-        kept = sorted((own for own, w in expanded.items() if abs(w) > floor), key=lambda t: (len(t), t))
-        return {(): self._sign * constant} | {own: self._sign * scale * expanded[own] for own in kept}
+        kept = sorted(
+            (own for own, w in expanded.items() if abs(w) > floor), key=lambda t: (len(t), t)
+        )
+        return {(): self._sign * constant} | {
+            own: self._sign * scale * expanded[own] for own in kept
+        }
 
     @cached_property
     def graph(self) -> Ints:
@@ -91,7 +97,7 @@ def solver_for(random: Random, learned: Learned) -> ModelSolver:
 def _arrays(learned: Learned) -> tuple[Bits, Ints, Ints, Floats]:
     reference, starts, loci, coefficients, _ = learned
     indices = np.frombuffer(starts, np.intc), np.frombuffer(loci, np.intc)
-    return reference, *indices, np.frombuffer(coefficients)  # type: ignore[return-value]
+    return reference, *indices, np.frombuffer(coefficients)
 
 
 def _parts(learned: Learned) -> Parts:

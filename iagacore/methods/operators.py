@@ -100,7 +100,10 @@ def user_types(operators: Sequence[Operator], task: Task) -> list[OperatorType]:
 
     return [
         OperatorType(
-            kind.__name__, [wrap(deepcopy(one)) for one in operators if type(one) is kind], 1.0, breed
+            kind.__name__,
+            [wrap(deepcopy(one)) for one in operators if type(one) is kind],
+            1.0,
+            breed,
         )
         for kind in dict.fromkeys(map(type, operators))
     ]

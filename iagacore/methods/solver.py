@@ -51,7 +51,11 @@ class ModelSolver:
         walker, rewards = self._walkers[turn], self._ras.rewards
         moves = 1 + int(self._round * rewards[turn] / sum(rewards) / self._costs[turn])
         before, work = walker.standing, walker.run(moves)
-        self.work, self._moves, self._costs[turn] = self.work + work, self._moves + moves, work / moves
+        self.work, self._moves, self._costs[turn] = (
+            self.work + work,
+            self._moves + moves,
+            work / moves,
+        )
         leads = walker.standing > self._standing
         self._records.append((leads, not leads and walker.standing > before, 0, 1))
         if leads:
@@ -91,5 +95,6 @@ class ModelSolver:
         self._costs = [landscape.work for _, landscape in entrants]  # of a move
         self._ras.rewards = [1.0] * len(entrants)
         self._walkers = [
-            kind(landscape, self.start, self._random.getrandbits(64)) for kind, landscape in entrants
+            kind(landscape, self.start, self._random.getrandbits(64))
+            for kind, landscape in entrants
         ]

@@ -62,7 +62,9 @@ class TGA(Genetic):
         super().__post_init__()
         for name in ("crossover_rate", "mutation_rate", "flip_probability"):
             checks.real(name, getattr(self, name), 0, 1)
-        checks.real("crossover_rate + mutation_rate", self.crossover_rate + self.mutation_rate, 0, 1)
+        checks.real(
+            "crossover_rate + mutation_rate", self.crossover_rate + self.mutation_rate, 0, 1
+        )
 
     def _start(self, task: Task) -> Strategy:
         n_bits, size = task.n_bits, self.population

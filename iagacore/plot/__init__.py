@@ -30,7 +30,9 @@ def convergence(source: Result | Study, ax: Axes | None = None) -> Axes:
             continue
         grid = np.unique([nfev for history in steps for nfev, _ in history])
         grid = np.append(grid[grid >= max(h[0][0] for h in steps)], max(run.nfev for run in runs))
-        curves = [np.array(h)[np.searchsorted(np.array(h)[:, 0], grid, "right") - 1, 1] for h in steps]
+        curves = [
+            np.array(h)[np.searchsorted(np.array(h)[:, 0], grid, "right") - 1, 1] for h in steps
+        ]
         _band(ax, grid, np.array(curves), label, "steps-post")
     ax.set_xscale("log")
     return _with_legend(ax)
@@ -140,7 +142,13 @@ def _band(ax: Axes, grid: Any, curves: Floats, label: str, drawstyle: str) -> An
 def _graph(n_vertices: int, edges: Ints, ax: Axes | None) -> Axes:
     ax, places = _axes(ax), layout(n_vertices, edges)
     ax.add_collection(LineCollection(list(places[edges]), colors="grey", lw=0.8, zorder=1))
-    ax.scatter(*places.T, s=min(260, 12_000 / n_vertices), color="lightsteelblue", zorder=2)
+    ax.scatter(
+        places[:, 0],
+        places[:, 1],
+        s=min(260, 12_000 / n_vertices),
+        color="lightsteelblue",
+        zorder=2,
+    )
     for vertex, (x, y) in enumerate(places if n_vertices <= 100 else []):
         size = 8 if n_vertices <= 50 else 6
         ax.text(x, y, str(vertex), ha="center", va="center_baseline", fontsize=size)

@@ -80,7 +80,7 @@ class Problem(ABC):
 
         digest = sha256()
         for array in [self.n_bits, *self._data()]:
-            digest.update(np.append(np.size(array), array).astype("<f8"))
+            digest.update(np.append(np.size(array), array).astype("<f8").data)
         return digest.hexdigest()
 
     def _values(self, x: ArrayLike) -> Floats:

@@ -97,4 +97,4 @@ def _flattened(clauses: Clauses) -> Flat:
 
 
 def _falsifying(literals: Ints) -> Ints:
-    return 2 * (np.abs(literals) - 1) + (literals < 0)
+    return np.where(literals < 0, -2 * literals - 1, 2 * literals - 2)

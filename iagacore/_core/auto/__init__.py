@@ -1,0 +1,1 @@
+"""Auto's searches on a black box."""

@@ -1,0 +1,1 @@
+"""Memory, packed bits, and what a method is."""

@@ -1,0 +1,1 @@
+"""The gate, and the engine that joins a method to it."""

@@ -1,0 +1,1 @@
+"""The kernels of TGA, IAGA and IAGA+."""

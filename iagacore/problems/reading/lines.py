@@ -34,7 +34,9 @@ class Lines:
         raise ValueError("the file holds no data")
 
     def _split(self, file: TextIO) -> Iterator[list[str]]:
-        for self.number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS), ""), 1):
+        for self.number, line in enumerate(
+            iter(partial(file.readline, MAX_LINE_CHARACTERS), ""), 1
+        ):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise ValueError(f"the line passes the limit of {MAX_LINE_CHARACTERS:,} characters")
             if "\0" in line:

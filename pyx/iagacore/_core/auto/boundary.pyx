@@ -60,7 +60,8 @@ cdef class Boundary(Search):
 
         # At a limit, the flips that lose most turn into gains once there is room for them.
         steepest = np.argsort(losses, kind="stable")[::-1][:min(N_SPOT_CHECKS, self.n_bits // 4)]
-        if not 2 * ((yield from self.flips(probe, inside, steepest))[:, 0] > level).sum() > len(steepest):
+        scores = yield from self.flips(probe, inside, steepest)
+        if 2 * (scores[:, 0] > level).sum() <= len(steepest):
             return
         gains = (yield from self.flips(probe, inside, np.arange(self.n_bits)))[:, 0] - level
         if not (gains < 1e100).all():
@@ -108,8 +109,9 @@ cdef class Boundary(Search):
         cdef double capacity
         strings, trials = np.tile(plan.outside, (width, 1)), []
         for i in range(width):
-            values, capacity = plan.values, plan.low + (plan.high - plan.low) * (i + 1) / (width + 1)
-            if plan.high - plan.low < 1e-6 * plan.high:  # either solved, or the slopes are not exact
+            values = plan.values
+            capacity = plan.low + (plan.high - plan.low) * (i + 1) / (width + 1)
+            if plan.high - plan.low < 1e-6 * plan.high:  # solved, unless the slopes are not exact
                 rng = np.random.default_rng(rng_word(self.rng))
                 blur = 0.3 * 0.01 ** rng_uniform(self.rng)
                 values = values * np.exp(blur * rng.standard_normal(len(values)))

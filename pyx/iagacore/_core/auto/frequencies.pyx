@@ -1,6 +1,6 @@
 """Sampling from bit frequencies that drift towards the better samples.
 
-It trusts no single value, so it is the search for noise, and for landscapes that are rough up close.
+It trusts no single value, so it suits noise, and landscapes that are rough up close.
 """
 cimport cython
 from libc.math cimport sqrt

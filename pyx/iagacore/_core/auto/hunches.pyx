@@ -17,7 +17,8 @@ cdef class Hunches(Arena):
     cdef int begin(self, int locus) except -1:
         """Start with the neighbours of the locus before, shifted by one: rows, rings and grids."""
         cdef Chains neighbours = self.polynomial.neighbours
-        self.locus, self.payoff, self.n_read = locus, 1 + 0.7 * log2(locus + 1), self.polynomial.n_terms
+        self.locus, self.n_read = locus, self.polynomial.n_terms
+        self.payoff = 1 + 0.7 * log2(locus + 1)
         for other in self.befriended.at[:self.befriended.size]:
             self.n_shared[other] = 0
         self.queue.size = self.befriended.size = self.cursor = self.last_friend = 0
@@ -43,7 +44,8 @@ cdef class Hunches(Arena):
             for i in range(subset.size):
                 subset.loci[i] = self.queue.at[self.cursor + 2 + i]
             self.cursor += 2 + subset.size
-            if self.polynomial.find(subset, ~0u) < 0 and worth_trying(self.odds + kind, self.payoff):
+            unknown = self.polynomial.find(subset, ~0u) < 0
+            if unknown and worth_trying(self.odds + kind, self.payoff):
                 return kind
 
     cdef int suggest(self, int kind, const Subset* subset) except -1:

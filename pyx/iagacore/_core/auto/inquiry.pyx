@@ -142,7 +142,7 @@ cdef class Inquiry(Arena):
         self.posed = self.hypothesis.board.allows(row)
         # While other strands still work on some of these loci, the model cannot stand in for
         # the same string without ours.
-        if self.owned and (cut > frontier or self.fixed.size > 1 and self.fixed.loci[1] >= frontier):
+        if self.owned and (self.fixed.loci[1] + 1 if self.fixed.size > 1 else cut) > frontier:
             self.probe.reserve(2)
             row = self.probe.append(self.probe.rows)
             flip_bit(row, self.fixed.loci[0])

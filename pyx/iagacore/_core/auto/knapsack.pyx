@@ -12,8 +12,10 @@ def fill(values, weights, double capacity):
     order = np.argsort(weights / values, kind="stable")
     cdef Arena scratch = Arena()
     cdef Py_ssize_t n = len(order), item = 0, depth = 0, n_best = 0, n_common = 0, stop
-    cdef const double* value = <double*>scratch.adopt(np.append(0, values[order].cumsum()), float, n + 1)
-    cdef const double* weight = <double*>scratch.adopt(np.append(0, weights[order].cumsum()), float, n + 1)
+    sums = np.zeros((2, n + 1))  # of the items before each
+    sums[:, 1:] = values[order].cumsum(), weights[order].cumsum()
+    cdef const double* value = <double*>scratch.adopt(sums, float, 2 * n + 2)
+    cdef const double* weight = value + n + 1
     cdef int* taken = <int*>scratch.alloc(n, sizeof(int))
     cdef int* best = <int*>scratch.alloc(n, sizeof(int))
     cdef double bound, total = 0, record = 0, room = capacity

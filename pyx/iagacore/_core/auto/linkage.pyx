@@ -3,7 +3,7 @@ cimport cython
 from libc.math cimport INFINITY, log
 from libc.stdlib cimport qsort
 
-from iagacore._core.base.bits cimport count_ones, get_bit, words_for
+from iagacore._core.base.bits cimport count_ones, get_bit, put_bit, words_for
 from iagacore._core.base.cpu cimport poll, popcount
 from iagacore._core.base.rng cimport rng_below, rng_permutation
 
@@ -72,7 +72,7 @@ cdef class Linkage(Arena):
             surprise[k] = <float>(-k * log(<double>k / count))
         for k in range(count):
             for i in range(n):
-                columns[i * n_words + (k >> 6)] |= <word>get_bit(members.row(k), loci[i]) << (k & 63)
+                put_bit(columns + i * n_words, k, get_bit(members.row(k), loci[i]))
         for i in range(n):
             ones[i] = <int>count_ones(columns + i * n_words, n_words)
             entropy[i] = surprise[ones[i]] + surprise[count - ones[i]]
@@ -124,7 +124,8 @@ cdef class Linkage(Arena):
                 if least > 1e-6 and sizes[k] > 1:
                     tree.clusters[tree.n_clusters] = Cluster(k, sizes[k])
                     tree.n_clusters += 1
-            far, share = self.distances + other * n, <float>sizes[other] / (sizes[one] + sizes[other])
+            far = self.distances + other * n
+            share = <float>sizes[other] / (sizes[one] + sizes[other])
             n_alive -= 1
             for i in range(n_alive + 1):
                 if alive[i] == other:

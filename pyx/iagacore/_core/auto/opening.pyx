@@ -1,4 +1,4 @@
-"""The opening: one climb. Its first sweep solves any linear function and shows which loci matter."""
+"""The opening: one climb. Its first sweep solves a linear function and shows which loci matter."""
 cimport cython
 from libc.string cimport memcpy
 

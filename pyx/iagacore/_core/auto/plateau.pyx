@@ -67,7 +67,8 @@ cdef class Plateau(Search):
         cdef Py_ssize_t n_thawed = 0
         cdef word* row
         if self.n_samples > self.changed_at + PATIENCE or self.frozen.size == self.n_bits:
-            if rng_uniform(self.rng) < min(0.9, 0.1 + 40 * self.thaws.hits / (self.thaws.tries + 1)):
+            hit_rate = self.thaws.hits / (self.thaws.tries + 1)
+            if rng_uniform(self.rng) < min(0.9, 0.1 + 40 * hit_rate):
                 n_thawed = min(self.frozen.size, 1 + rng_below(self.rng, MOST_THAWED))
         probe.size = 0
         for _ in range(self.board.width):

@@ -49,7 +49,8 @@ cdef class Portfolio(Method):
     cdef long long round_ends_at
 
     def __init__(self, Board board not None, list searches, Gate gate not None, word seed):
-        super().__init__(board.n_bits, board.width, board.width, seed)
+        # Two strands may propose one string, and the second takes a row but no evaluation.
+        super().__init__(board.n_bits, board.width, 2 * board.width + 8 * (board.width > 1), seed)
         self.board, self.gate, self.needs_gil = board, gate, True
         board.fewest_ones, board.most_ones = gate.fewest_ones, gate.most_ones
         self.searches, self.n_seats = list(searches), len(searches)
@@ -57,8 +58,8 @@ cdef class Portfolio(Method):
         self.seats = <Seat*>self.alloc(self.n_seats, sizeof(Seat))
         for i in range(self.n_seats):
             self.seats[i].search, self.seats[i].reward = <PyObject*>(<Search?>searches[i]), 1
-        self.owners = [None] * board.width
-        self.places = <Py_ssize_t*>self.alloc(board.width, sizeof(Py_ssize_t))
+        self.owners = [None] * self.batch.capacity
+        self.places = <Py_ssize_t*>self.alloc(self.batch.capacity, sizeof(Py_ssize_t))
 
     def reward(self, list rewards):
         for i in range(self.n_seats):
@@ -105,7 +106,7 @@ cdef class Portfolio(Method):
     cdef int gather(self) except -1:
         """Strings that the gate settles for free go straight back, so that batches stay full."""
         cdef Py_ssize_t n_free = 0
-        while self.batch.size < self.board.width or self.unscreened:
+        while self.unscreened or not self.is_full():
             if not self.unscreened and not self.draw():
                 break
             self.unscreened = False
@@ -123,6 +124,11 @@ cdef class Portfolio(Method):
                     if n_free == FREE_PER_CALL:
                         return 0
         return 1
+
+    cdef inline bint is_full(self) noexcept:
+        if self.gate.noisy:
+            return self.batch.size == self.board.width
+        return self.gate.n_waiting == self.board.width or self.batch.size == self.batch.capacity
 
     cdef bint draw(self) except -1:
         """Add a row from the search that is owed most."""

@@ -125,7 +125,8 @@ cdef class Rover(Arena):
         cdef Flip* flip = self.flips + locus
         cdef long long age = self.clock - flip.measured_at
         cdef bint traceable = age <= LOG and measured(flip.score)
-        cdef double effect = (probe.scores[0].value - self.score.value) * (1 - 2 * get_bit(self.x, locus))
+        cdef double effect = probe.scores[0].value - self.score.value
+        effect *= 1 - 2 * get_bit(self.x, locus)
         flip_bit(self.x, locus)
         flip.score = probe.scores[0]
         if not self.search.board.allows(self.x) or not fabs(effect) < 1e150:
@@ -167,7 +168,8 @@ cdef class Rover(Arena):
         self.score = self.flips[locus].score
         self.shift(locus)
         self.flips[locus].score, self.flips[locus].measured_at = before, self.clock
-        self.flips[locus].free_at = self.clock + 2 + rng_below(self.search.rng, 4 + self.n_bits // 10)
+        tenure = 2 + rng_below(self.search.rng, 4 + self.n_bits // 10)
+        self.flips[locus].free_at = self.clock + tenure
         self.n_stale += self.n_forced == 0
         self.n_forced = max(0, self.n_forced - 1)
         if better(self.score, self.peak):

@@ -98,7 +98,8 @@ cdef class Conjunctions(Arena):
                 self.weights[self.count] = 1 if hard else parts.weights[c]
                 self.uniform &= self.weights[self.count] == self.weights[0]
                 self.count += 1
-                self.add_tests(parts.literals + parts.starts[c], parts.starts[c + 1] - parts.starts[c])
+                first = parts.starts[c]
+                self.add_tests(parts.literals + first, parts.starts[c + 1] - first)
         self.lookup = Lookup.if_faster(parts.n_bits, self.count, self.n_tests)
         if self.lookup is not None:
             for c in range(parts.n_conjunctions):

@@ -109,7 +109,9 @@ cdef class Engine(Arena):
             self.loop(objective, seconds() + duration, forgiving)
         finally:
             self.busy = False
-        return self.gate.n_waiting > 0 and self.gate.n_screened == self.batch.size and not self.why()
+        if self.gate.n_screened < self.batch.size or self.why() != RUNNING:
+            return False
+        return self.gate.n_waiting > 0
 
     cdef int check_idle(self) except -1:
         if self.busy:

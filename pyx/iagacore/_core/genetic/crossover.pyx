@@ -48,11 +48,12 @@ cdef class Crossover(Operator):
         cdef Rng rng = shared[0]
         cdef Py_ssize_t w, digit, point, missing
         cdef word* cuts = self.cuts
-        cdef word drawn, hit
+        cdef word drawn, coins, hit
         for w in range(self.n_words):
             drawn = 0
             for digit in range(self.n_digits):
-                drawn = drawn | rng_word(&rng) if self.density >> digit & 1 else drawn & rng_word(&rng)
+                coins = rng_word(&rng)
+                drawn = drawn | coins if self.density >> digit & 1 else drawn & coins
             cuts[w] = drawn
         cuts[0] &= ~(<word>1)
         cuts[self.n_words - 1] &= last_word_mask(self.n_bits)

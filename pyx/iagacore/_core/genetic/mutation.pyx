@@ -173,11 +173,8 @@ cdef class Mutation(Operator):
             p[locus] = 1 if boost else p[locus] / 32
             p[locus + self.stride] = 1 if boost else p[locus + self.stride] / 32
             locus = locus + 1 if locus + 1 < self.n_bits else 0
-        child.clamp()
+        child.update()
         return child
-
-    cpdef void clamp(self) noexcept:
-        self.update()
 
     cdef void update(self) noexcept nogil:
         apply_scores(self.p, self.scores, 0.1 / self.n_bits, 0.5 / self.a, 2 * self.stride)

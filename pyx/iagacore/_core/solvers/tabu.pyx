@@ -29,7 +29,8 @@ cdef class Tabu(Walker):
             if self.gain(locus) <= 0 and self.value > self.best_score.value:
                 self.keep()
             self.flip(<int>locus)
-            self.free_at[locus] = self.clock + 1 + n // 64 + rng_below(&self.rng, min(n, 12 + n // 32))
+            tenure = n // 64 + rng_below(&self.rng, min(n, 12 + n // 32))
+            self.free_at[locus] = self.clock + 1 + tenure
             if self.value > self.peak:
                 self.peak, self.improved_at = self.value, self.clock
             elif self.clock - self.improved_at > 4 * n:

@@ -140,9 +140,8 @@ cdef class Walker(Arena):
             old = self.indices[link.part]
             new = self.indices[link.part] = old ^ link.detail
             bit = 1
-            for j in range(
-                self.parts.table_starts[link.part + 1] - 1, self.parts.table_starts[link.part] - 1, -1
-            ):
+            first = self.parts.table_starts[link.part]
+            for j in range(self.parts.table_starts[link.part + 1] - 1, first - 1, -1):
                 self.field[self.parts.loci[j]] += self.landscape.sign * (
                     (cells[new | bit] - cells[new & ~bit]) - (cells[old | bit] - cells[old & ~bit])
                 )
@@ -201,7 +200,9 @@ cdef class Walker(Arena):
         return 0
 
 
-cdef inline void add_pairs(Landscape landscape, double* field, int locus, double way) noexcept nogil:
+cdef inline void add_pairs(
+    Landscape landscape, double* field, int locus, double way
+) noexcept nogil:
     cdef const int* partners = landscape.partners
     cdef const double* weights = landscape.pair_weights
     if landscape.dense != NULL:

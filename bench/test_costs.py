@@ -1,0 +1,140 @@
+"""What workers, journals, threads, long strings, large files and starting up cost."""
+
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+
+import iagacore as ic
+from iagacore.methods import METHODS
+
+TABLE = "Single figures"
+
+
+def seconds(function, *arguments, **options) -> float:
+    began = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - began
+
+
+def in_new_python(code: str) -> list[float]:
+    return list(map(float, subprocess.check_output([sys.executable, "-c", code]).split()))
+
+
+def busy(x):
+    until = time.thread_time() + 0.01
+    while time.thread_time() < until:
+        pass
+    return np.sin(x @ np.arange(len(x)))
+
+
+def asleep(x):
+    time.sleep(0.1)
+    return np.sin(x @ np.arange(len(x)))
+
+
+@pytest.mark.parametrize("method", ["auto", "iaga+"])
+@pytest.mark.parametrize(("objective", "workers", "budget"), [(busy, 2, 1500), (asleep, 32, 9600)])
+def test_workers(timed, note, method, objective, workers, budget):
+    """Starting and stopping the processes is included."""
+    each = np.median([seconds(objective, np.ones(100, bool)) for _ in range(5)])
+    run = partial(ic.maximize, objective, 100, method=method, max_evals=budget, seed=1)
+    parallel, _ = timed(partial(run, workers=workers), 1)
+    note(
+        TABLE,
+        f"speed-up of {method}, {workers} workers, {objective.__name__}",
+        figure=each * budget / parallel,
+    )
+
+
+def test_journal(timed, note, tmp_path):
+    run = partial(ic.maximize, busy, 100, max_evals=1000, seed=1)
+    journalled, _ = timed(partial(run, checkpoint=tmp_path / "journal"), 1)
+    note(TABLE, "% that a journal adds at 10 ms", figure=100 * (journalled / seconds(run) - 1))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_two_threads(timed, note, method):
+    problem = ic.problems.NK(256, 5, adjacent=False, seed=1)
+    run = partial(
+        ic.maximize,
+        problem,
+        method=method,
+        max_evals={"auto": 1e7, "clga": 2e5}.get(method, 2e6),
+        seed=1,
+    )
+    with ThreadPoolExecutor(2) as threads:
+        both, _ = timed(lambda: list(threads.map(lambda _: run(), range(2))), 3)
+    note(
+        "By method",
+        method,
+        **{"speed-up on two threads": 2 * min(seconds(run) for _ in range(3)) / both},
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_short_run(timed, note, method):
+    run = partial(
+        ic.maximize, lambda x: x.tobytes().count(b"\1\0\1"), 50, method=method, max_evals=100
+    )
+    note(
+        "By method", method, **{"ms for 100 evaluations": 1e3 * timed(partial(run, seed=1), 30)[0]}
+    )
+
+
+def test_import(timed, note):
+    code = "import numpy, time; t = time.perf_counter(); import iagacore; print(time.perf_counter() - t)"
+    _, times = timed(lambda: [in_new_python(code)[0] for _ in range(7)], 1)
+    note(TABLE, "ms that the import adds to NumPy's", figure=1e3 * min(times))
+
+
+LONG_RUN = """
+import resource, time, numpy as np, iagacore as ic
+problem, inside = {problem}, 0.0
+def objective(x):
+    global inside
+    began = time.perf_counter()
+    value = {value}
+    inside += time.perf_counter() - began
+    return value
+began = time.perf_counter()
+nfev = ic.maximize(objective, 10_000, max_evals=10**6, seed=1).nfev
+print((time.perf_counter() - began - inside) / nfev, resource.getrusage(0).ru_maxrss)
+"""
+LONG = {
+    "NK": ("ic.problems.NK(10_000, 2, seed=1)", "problem(x)"),
+    "3-SAT": ("ic.problems.MaxSAT.random(10_000, 10_000, seed=1)", "problem(x)"),
+    "royal road": ("ic.problems.RoyalRoad(1250, 8, seed=1)", "problem(x)"),
+    "dense": ("np.random.default_rng(0).normal(size=10_000)", "np.sin(problem @ x / 3)"),
+}
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_ten_thousand_bits(timed, note, name):
+    code = LONG_RUN.format(problem=LONG[name][0], value=LONG[name][1])
+    _, (overhead, kilobytes) = timed(lambda: in_new_python(code), 1)
+    note(
+        "Auto at 10,000 bits, 10^6 evaluations",
+        name,
+        **{"µs of overhead": 1e6 * overhead, "peak MB": kilobytes / 1024},
+    )
+
+
+@pytest.mark.parametrize("format", ["cnf", "maxcut"])
+def test_reading_a_million_lines(timed, note, tmp_path, format):
+    rows = np.random.default_rng(0).integers(1, 250_001, (10**6, 3))
+    header, line = (
+        ("p cnf 250000 1000000", "%d -%d %d 0")
+        if format == "cnf"
+        else ("250000 1000000", "%d %d %d")
+    )
+    np.savetxt(tmp_path / "file", rows, line, header=header, comments="")
+    note(
+        TABLE,
+        f"seconds to read a million {format} lines",
+        figure=timed(lambda: ic.problems.read(tmp_path / "file", format), 2)[0],
+    )

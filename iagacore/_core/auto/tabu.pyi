@@ -1,0 +1,6 @@
+from typing import final
+
+from iagacore._core.auto.search import Search
+
+@final
+class LazyTabu(Search): ...

@@ -1,0 +1,6 @@
+from numpy.typing import ArrayLike
+
+from iagacore.checks import Bits, Words
+
+def pack(strings: ArrayLike, n_bits: int, name: str) -> Words: ...
+def unpack(packed: Words, n_bits: int) -> Bits: ...

@@ -1,0 +1,14 @@
+from typing import final
+
+from numpy.typing import ArrayLike
+
+from iagacore._core.base.method import Method
+from iagacore._core.clga.detectors import Detectors
+
+@final
+class CollectiveLearning(Method):
+    def __init__(
+        self, n_bits: int, sites: ArrayLike, seed: int, *, n_mates: int, history: int, n_sites: int
+    ) -> None: ...
+    @property
+    def detectors(self) -> Detectors: ...

@@ -1,0 +1,9 @@
+from typing import final
+
+from iagacore._core.genetic.operator import Operator
+
+@final
+class Crossover(Operator):
+    def __init__(self, n_bits: int, n_cuts: int) -> None: ...
+    @property
+    def n_cuts(self) -> int: ...

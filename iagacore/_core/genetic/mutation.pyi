@@ -1,0 +1,14 @@
+from typing import final
+
+from iagacore._core.genetic.operator import Operator
+from iagacore.checks import Floats
+
+@final
+class Mutation(Operator):
+    def __init__(
+        self, n_bits: int, a: float, p: float, reinforces_plateaus: bool = True
+    ) -> None: ...
+    @property
+    def a(self) -> float: ...
+    def blend(self, mate: Mutation, a: float, start: int, length: int, boost: bool) -> Mutation: ...
+    def chances(self) -> Floats: ...

@@ -1,0 +1,6 @@
+from typing import final
+
+from iagacore._core.solvers.walker import Walker
+
+@final
+class Tabu(Walker): ...

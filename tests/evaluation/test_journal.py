@@ -1,0 +1,192 @@
+import shutil
+import sqlite3
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import Recorder, outcome, python, rugged
+
+import iagacore as ic
+from iagacore.problems import NK, QUBO
+
+TESTS = Path(__file__).parent.parent
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run's é?.db"
+
+
+@pytest.mark.parametrize("extra", [{}, {"vectorized": True}, {"n_ones": (5, 20)}])
+def test_a_larger_budget_continues_the_run(method, path, extra):
+    options, objective = {"method": method, "seed": 1, **extra}, Recorder()
+    ic.minimize(rugged, 40, max_evals=777, checkpoint=path, **options)
+    resumed = ic.minimize(objective, 40, max_evals=1500, checkpoint=path, **options)
+    assert outcome(resumed) == outcome(ic.minimize(rugged, 40, max_evals=1500, **options))
+    assert np.hstack(objective.values).size == 1500 - 777 + 3
+    X, y = ic.read_journal(path)
+    assert X.shape == (1500, 40)
+    assert (rugged(X) == y).all()
+    assert [file.name for file in path.parent.iterdir()] == [path.name]
+
+
+def test_a_run_without_a_seed_resumes_after_an_exception(method, path):
+    first, second = Recorder(lambda x: rugged(x) // (len(first) <= 600)), Recorder()
+    with pytest.raises(FloatingPointError), np.errstate(all="raise"):
+        ic.maximize(first, 40, method=method, max_evals=900, checkpoint=path)
+    result = ic.maximize(second, 40, method=method, max_evals=900, checkpoint=path)
+    assert (result.nfev, len(second)) == (900, 303)
+    assert (second.strings[3] == first.strings[-1]).all()
+
+
+def test_noise_replays_value_by_value(method, path):
+    def run(budget, first, **options):
+        noise = iter(np.random.default_rng(0).normal(size=2000)[first:])
+        options |= {"method": method, "noisy": True, "max_evals": budget, "seed": 1}
+        return ic.maximize(lambda x: x.sum() + next(noise), 20, **options)
+
+    run(700, 0, checkpoint=path)
+    assert outcome(run(1500, 700, checkpoint=path)) == outcome(run(1500, 0))
+
+
+def test_ask_and_tell_resume_in_mid_batch(method, path):
+    options = {"method": method, "seed": 1, "max_evals": 800}
+    for stop in (5, 300, 800):
+        optimizer = ic.Optimizer(30, checkpoint=path, **options)
+        while not optimizer.done and optimizer.result.nfev < stop:
+            rows = optimizer.ask()[::-1][:7]
+            optimizer.tell(rows, rugged(rows))
+        result = optimizer.result
+        del optimizer
+    assert outcome(result) == outcome(ic.maximize(rugged, 30, **options))
+    assert len(ic.read_journal(path)[1]) == 800
+
+
+def test_stated_structure_resumes(path):
+    problem = QUBO(np.random.default_rng(0).normal(size=(90, 90)))
+    ic.minimize(problem, max_evals=2000, seed=1, checkpoint=path)
+    resumed = ic.minimize(problem, max_evals=90_000, checkpoint=path)
+    assert outcome(resumed) == outcome(ic.minimize(problem, max_evals=90_000, seed=1))
+
+
+def test_a_changed_search_keeps_every_paid_evaluation(path):
+    first, objective = ic.maximize(rugged, 40, max_evals=500, checkpoint=path), Recorder()
+    second = ic.maximize(objective, 40, method="tga", max_evals=600, checkpoint=path)
+    assert (second.fun, second.nfev, len(objective)) == (first.fun, 600, 103)
+    assert second.history[-1][1] == second.fun
+    narrower = ic.maximize(
+        rugged, 40, max_evals=700, checkpoint=path, constraint=lambda x: x.sum() - 15
+    )
+    assert narrower.x.sum() <= 15
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"n_bits": 21}, "n_bits=20"),
+        ({"sense": "min"}, "sense='max'"),
+        ({"n_ones": 3}, "n_ones"),
+        ({"noisy": True}, "noisy=False"),
+        ({"seed": 2}, "another seed"),
+        ({"objective": NK(20, 2, seed=2)}, "another problem"),
+        ({"objective": lambda x: NK(20, 2, seed=1)(x) + 1e-4}, "another objective"),
+    ],
+)
+def test_the_journal_of_another_run_is_refused_untouched(path, change, cause):
+    options = {"n_bits": 20, "method": "tga", "seed": 1, "max_evals": 99, "checkpoint": path}
+    ic.maximize(NK(20, 2, seed=1), **options)
+    before, options = path.read_bytes(), options | change
+    objective = options.pop("objective", NK(20, 2, seed=1))
+    with pytest.raises(ic.JournalError, match=cause):
+        ic.Optimizer(**options).run(objective)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("content", [b"x", b"a,b\n1,2\n" * 200, "CREATE TABLE t (a)", "newer"])
+def test_other_files_are_refused_untouched(path, content):
+    if content == "newer":
+        ic.maximize(rugged, 9, max_evals=5, checkpoint=path)
+        content = "PRAGMA user_version = 2"
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    else:
+        with closing(sqlite3.connect(path)) as database:
+            database.execute(content)
+    before = path.read_bytes()
+    with pytest.raises(ic.JournalError, match=r"not an iagacore journal|newer iagacore"):
+        ic.maximize(rugged, 9, checkpoint=path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_journal_in_use_is_refused(path, resumed):
+    if resumed:
+        ic.maximize(rugged, 9, max_evals=5, checkpoint=path)
+    with ic.Optimizer(9, checkpoint=path):
+        with pytest.raises(ic.JournalError, match="in use"):
+            ic.Optimizer(9, checkpoint=path)
+        code = "import sys, iagacore; sys.stderr = sys.stdout; iagacore.Optimizer(9, checkpoint=sys.argv[1])"
+        assert "in use" in python(code, path).communicate()[0]
+    assert ic.maximize(rugged, 9, max_evals=9, checkpoint=path).nfev == 9
+
+
+def test_a_version_1_file_opens_whole(path):
+    shutil.copyfile(TESTS / "fixtures" / "journal-v1.db", path)
+    X, y = ic.read_journal(path)
+    assert X.shape == (60, 70)
+    assert np.array_equal(y, np.where(X[:, :3].all(1), np.nan, rugged(X)), equal_nan=True)
+    with pytest.warns(RuntimeWarning):
+        result = ic.maximize(
+            lambda x: np.nan if x[:3].all() else rugged(x),
+            70,
+            method="clga",
+            max_evals=80,
+            checkpoint=path,
+        )
+    assert (result.nfev, result.fun >= np.nanmax(y)) == (80, True)
+
+
+KILLED = """if True:
+    import sys, time, iagacore as ic
+    sys.path.append(sys.argv[1])
+    from helpers import rugged
+    def slow(x):
+        print("call", flush=True)
+        time.sleep(0.01)
+        return rugged(x)
+    ic.maximize(slow, 30, method=sys.argv[2], max_evals=100, seed=1, checkpoint=sys.argv[3])
+"""
+
+
+def test_a_killed_run_ends_like_an_unbroken_one(method, path):
+    rng, n_calls = np.random.default_rng(len(method)), 0
+    for _ in range(3):
+        with python(KILLED, TESTS, method, path) as child:
+            n_calls += sum(bool(child.stdout.readline()) for _ in range(rng.integers(5, 25)))
+            time.sleep(0.012 * rng.random())
+            child.kill()
+            n_calls += len(child.stdout.readlines())
+    objective, options = Recorder(), {"method": method, "max_evals": 100, "seed": 1}
+    resumed = ic.maximize(objective, 30, checkpoint=path, **options)
+    assert outcome(resumed) == outcome(ic.maximize(rugged, 30, **options))
+    assert n_calls + len(objective) <= 100 + 3 * (1 + 3)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+def test_a_full_disk_is_named_and_leaves_the_journal_intact(path):
+    code = """if True:
+        import resource, sys, time, iagacore as ic
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        try:
+            ic.maximize(lambda x: time.sleep(0.002) or x.sum(), 900, checkpoint=sys.argv[1])
+        except OSError as error:
+            print(error)
+    """
+    assert "disk" in python(code, path).communicate()[0]
+    X, y = ic.read_journal(path)
+    assert len(y) > 10
+    assert (X.sum(1) == y).all()
+    assert ic.maximize(np.sum, 900, max_evals=1000, checkpoint=path).fun == 900

@@ -1,0 +1,160 @@
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import joblib
+import numpy as np
+import pytest
+from helpers import outcome, python, rugged
+
+import iagacore as ic
+
+psutil = pytest.importorskip("psutil")
+
+
+def living_workers(parent):
+    children = [child for child in parent.children(recursive=True) if child.status() != "zombie"]
+    return [child for child in children if "resource_tracker" not in " ".join(child.cmdline())]
+
+
+def closure():
+    weights = np.arange(40) * 7 % 11 - 4
+    return lambda x: x @ weights + (x @ weights**2) % 5
+
+
+def options_for(method):
+    return {
+        "method": ic.Auto(batch_size=8) if method == "auto" else method,
+        "max_evals": 600,
+        "seed": 1,
+    }
+
+
+def test_processes_take_closures_change_nothing_and_leave(method):
+    before, options = living_workers(psutil.Process()), options_for(method)
+    assert outcome(ic.maximize(closure(), 40, workers=2, **options)) == outcome(
+        ic.maximize(closure(), 40, **options)
+    )
+    assert living_workers(psutil.Process()) == before
+
+
+def test_timing_never_changes_a_run(method, tmp_path):
+    def jittery(x):
+        time.sleep(np.random.default_rng().random() * 1e-3)
+        return rugged(x)
+
+    options = options_for(method)
+    with ThreadPoolExecutor(6) as threads:
+        result = ic.maximize(jittery, 40, workers=threads, checkpoint=tmp_path / "j", **options)
+    assert outcome(result) == outcome(ic.maximize(rugged, 40, **options))
+
+
+def test_other_executors_and_back_ends():
+    options = options_for("auto")
+    expected = outcome(ic.maximize(closure(), 40, **options))
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        assert outcome(ic.maximize(closure(), 40, workers=pool, **options)) == expected
+        assert (
+            outcome(ic.maximize(closure(), 40, workers=pool, vectorized=True, **options))
+            == expected
+        )
+    with joblib.parallel_config("threading"):
+        assert outcome(ic.maximize(closure(), 40, workers=3, **options)) == expected
+
+
+def test_batches_fill_the_workers():
+    barrier = threading.Barrier(12, timeout=20)
+    with ThreadPoolExecutor(12) as threads:
+        result = ic.maximize(
+            lambda x: 0 * barrier.wait() + rugged(x), 40, workers=threads, max_evals=600
+        )
+    assert result.nfev == 600
+
+
+def test_captured_data_travels_once_to_each_worker(tmp_path):
+    class Data:
+        def __reduce__(self):
+            return partial(lambda log: log.open("a").write("x"), tmp_path / "log"), ()
+
+    data = Data()
+    ic.maximize(lambda x: time.sleep(0.006) or data * x.sum(), 40, workers=2, max_evals=80)
+    assert (tmp_path / "log").read_text() in ("x", "xx")
+
+
+def test_an_error_on_a_worker_propagates_and_the_rest_are_kept():
+    values = []
+
+    def flaky(x):
+        if x[:4].all():
+            raise KeyError("boom")
+        time.sleep(0.01)
+        values.append(x.sum())
+        return x.sum()
+
+    optimizer = ic.Optimizer(40, method="tga", seed=1)
+    with ThreadPoolExecutor(8) as threads, pytest.raises(KeyError, match="boom"):
+        optimizer.run(flaky, workers=threads)
+    assert (optimizer.result.nfev, optimizer.result.fun) == (len(values), max(values))
+
+
+def test_a_killed_worker_is_named_and_the_journal_is_intact(tmp_path):
+    def fatal(x):
+        return os.kill(os.getpid(), signal.SIGTERM) if x.sum() > 30 else x.sum()
+
+    before, options = living_workers(psutil.Process()), options_for("auto")
+    with pytest.raises(ic.WorkerError, match="a worker died"):
+        ic.maximize(fatal, 40, workers=2, checkpoint=tmp_path / "j", **options)
+    assert living_workers(psutil.Process()) == before
+    assert len(ic.read_journal(tmp_path / "j")[1]) >= 8
+    resumed = ic.maximize(np.sum, 40, checkpoint=tmp_path / "j", **options)
+    assert outcome(resumed) == outcome(ic.maximize(np.sum, 40, **options))
+
+
+def test_an_objective_that_cannot_travel_is_named():
+    lock = threading.Lock()
+    with pytest.raises(ic.WorkerError, match="cannot be sent"):
+        ic.maximize(lambda x: lock.locked(), 9, workers=2)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_workers_do_not_outlive_their_parent(name):
+    code = """if True:
+        import time, iagacore as ic
+        try:
+            ic.maximize(lambda x: print(flush=True) or time.sleep(600), 30, workers=2)
+        except ic.Interrupted:
+            pass
+    """
+    with python(code) as child:
+        child.stdout.readline(), child.stdout.readline()
+        workers = living_workers(psutil.Process(child.pid))
+        child.send_signal(getattr(signal, name))
+        child.communicate(timeout=30)  # the pipe closes only when the workers have gone too
+    assert len(workers) == 2
+
+
+def test_dask_runs_evaluations_and_studies():
+    distributed = pytest.importorskip("dask.distributed")
+    options, problems = options_for("auto"), [partial(ic.problems.NK, 20, 2)]
+    study = partial(ic.experiments.study, ["auto", "clga"], problems, 3, max_evals=200, seed=1)
+    expected = outcome(ic.maximize(closure(), 40, **options))
+    cluster = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with distributed.Client(**cluster) as client:
+        assert (
+            outcome(ic.maximize(closure(), 40, workers=client.get_executor(), **options))
+            == expected
+        )
+        pids = set(client.run(os.getpid).values())
+        with joblib.parallel_config("dask"):
+            assert ic.maximize(lambda x: os.getpid(), 9, workers=-1, max_evals=9).fun in pids
+            assert study(workers=-1) == study()
