@@ -23,9 +23,11 @@ def run_gomea(
         def objective_function(self, objective_index, variables):
             return objective(variables)
 
+    # It keeps only pointers to these two, so they need names.
+    fitness, linkage = Fitness(n_bits, value_to_reach=target), gomea.linkage.LinkageTree()
     gomea.DiscreteGOMEA(
-        fitness=Fitness(n_bits, value_to_reach=target),
-        linkage_model=gomea.linkage.LinkageTree(),
+        fitness=fitness,
+        linkage_model=linkage,
         max_number_of_evaluations=budget,
         random_seed=seed,
     ).run()

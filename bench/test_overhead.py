@@ -4,7 +4,7 @@ A Python objective is timed from inside, and its time is taken off.
 """
 
 import time
-from functools import partial
+from functools import cache, partial
 from time import perf_counter
 
 import numpy as np
@@ -25,43 +25,59 @@ class Road:
 
     def __init__(self, n_bits: int) -> None:
         self.problem = ic.problems.RoyalRoad(n_bits // 16, 16, seed=n_bits)
-        self.calls, self.seconds = 0, 0.0
+        self.calls, self.entries, self.seconds = 0, 0, 0.0
 
     def __call__(self, x):
         began = perf_counter()
         x = np.asarray(x, bool)
         values = self.problem(x) * 1.0
         self.calls += len(x) if x.ndim == 2 else 1
-        del x
+        self.entries += 1
         self.seconds += perf_counter() - began
         return values
 
 
+@cache
+def entry_seconds() -> float:
+    """The part of a call to a Road that its own clock misses: entering and leaving it."""
+
+    def once() -> float:
+        road = Road(16)
+        x, began = road.problem.target, perf_counter()
+        for _ in range(2000):
+            road(x)
+        return (perf_counter() - began - road.seconds) / 2000
+
+    return min(once() for _ in range(9))
+
+
 def overhead(timed, n_bits: int, run, rounds: int = 3) -> float:
     figures = []
+    entry_seconds()
 
     def once() -> None:
         road, began = Road(n_bits), perf_counter()
         road(road.problem.target)
         counted = run(road)
-        figures.append(1e6 * (perf_counter() - began - road.seconds) / (counted or road.calls))
+        outside = perf_counter() - began - road.seconds - road.entries * entry_seconds()
+        figures.append(1e6 * outside / (counted or road.calls))
 
     timed(once, rounds)
     return min(figures)
 
 
 def budget_for(n_bits: int) -> int:
-    return {16: 5000, 256: 50_000, 4096: 20_000}.get(n_bits, 5000)
+    return {16: 5000, 256: 50_000, 4096: 10_000}.get(n_bits, 2500)
 
 
 @pytest.mark.parametrize("n_bits", SIZES)
 @pytest.mark.parametrize("peer", PEERS)
 def test_peers(timed, note, peer, n_bits):
-    if n_bits > 4096 and peer not in ("pymoors", "pygmo"):
-        pytest.skip("slower than those two already, and gomea's tree would not fit in memory")
+    if n_bits > {"pymoors": 65_536, "pygmo": 65_536, "DEAP": 4096, "gomea": 4096}.get(peer, 256):
+        pytest.skip("far behind the fastest peer already")
     budget = budget_for(n_bits) // (5 if n_bits > 16 else 1)
     run = partial(PEERS[peer], n_bits=n_bits, budget=budget, population=500, seed=1)
-    note(TABLE, peer, **{str(n_bits): overhead(timed, n_bits, run, 2 if n_bits > 256 else 4)})
+    note(TABLE, peer, **{str(n_bits): overhead(timed, n_bits, run, 1 if n_bits > 256 else 4)})
 
 
 def built_in(road, options):
@@ -117,7 +133,7 @@ def test_command_line(timed, note, tmp_path, method, n_bits):
     clauses = ic.problems.MaxSAT.random(n_bits, 10 * n_bits, seed=1).clauses
     lines = [f"p cnf {n_bits} {len(clauses)}", *(" ".join(map(str, [*c, 0])) for c in clauses)]
     (path := tmp_path / "a.cnf").write_text("\n".join(lines))
-    budget = budget_for(n_bits)
+    budget = budget_for(n_bits) // 5
     command = ["solve", str(path), "--method", method, "--max-evals", str(budget), "--seed", "1"]
     seconds, _ = timed(lambda: main(command), 2)
     note(

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from iagacore import checks
-from iagacore._core.gate.values import as_numbers
 from iagacore.checks import Bits, Sense
 from iagacore.evaluation.journal import Journal
 from iagacore.evaluation.objective import stated_bits, takes_integers
@@ -113,18 +112,15 @@ class Optimizer:
     def tell(self, candidates: ArrayLike, values: ArrayLike) -> None:
         """Give values to any of the rows that `ask` returned, in any order."""
         with self._lock:
-            self._check_idle()
             search = self._search
-            if search is None:
+            if search is None or self._running:
+                self._check_idle()
                 raise ValueError("tell needs rows from ask, which has not been called")
-            tickets = search.engine.match(candidates)
-            if len(tickets) == 1 and not isinstance(values, list) and np.ndim(values) == 0:
-                values = np.reshape(values, 1)
-            if self._replay:
-                values = as_numbers(values, len(tickets), "tell")
-                self._replay.write(search.engine, tickets, values)
-                self._replay.journal.commit()
-            search.engine.answer(tickets, values, "tell")
+            try:
+                search.engine.tell(candidates, values)
+            finally:
+                if self._replay:
+                    self._replay.flush(search.engine)
 
     @property
     def done(self) -> bool:
@@ -171,6 +167,7 @@ class Optimizer:
         if self._replay:
             batch_size = self._replay.settle(batch_size, _digest(problem))
         self._search = Search(setup, self._key, problem, batch_size)
+        self._search.engine.log = [] if self._replay else None
         return self._search
 
     def _drive(self, search: Search, route: Route, options: RunOptions) -> None:
@@ -192,6 +189,8 @@ class Optimizer:
                         self._stop = "callback"
         finally:
             bar.close(*search.status())
+            if self._replay:
+                self._replay.flush(engine)
 
     def _prepare(self) -> Search:
         """Advance until strings wait for a value that the journal does not hold."""
@@ -200,8 +199,10 @@ class Optimizer:
             search = self._start_asking()
         engine, callback = search.engine, self._options.get("callback")
         while not self._stop:
-            if search.end_generation(watched=bool(callback)) and callback:
-                self._stop = "callback" if callback(search.result(engine.stop)) else None
+            if engine.n_generations >= engine.pause_at:
+                search.end_generation(watched=bool(callback))
+                if callback and callback(search.result(engine.stop)):
+                    self._stop = "callback"
             elif engine.stop:
                 break
             elif monotonic() > self._deadline:

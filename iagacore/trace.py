@@ -8,7 +8,7 @@ import numpy as np
 
 from iagacore.result import Series
 
-MAX_POINTS = 200
+MAX_POINTS = 128
 
 Summary = Callable[[Sequence[Any]], Series]
 

@@ -32,19 +32,24 @@ typedef uint64_t ic_lanes;
 #endif
 #define IC_LANE_WORDS ((int)(sizeof(ic_lanes) / 8))
 
-/* As a return type: compile the function twice, and let the loader pick by CPU. */
+/* As a return type: compile the function for each kind of vector unit, and
+   let the loader pick by CPU. */
 #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__) \
     && !defined(IAGACORE_PORTABLE)
-#define IC_DISPATCHED __attribute__((target_clones("avx2", "default"))) void
+#define IC_DISPATCHED __attribute__((target_clones("avx512f", "avx2", "default"))) void
 #else
 #define IC_DISPATCHED void
 #endif
 
-/* Bit `bit` of each of 16 bytes. */
+/* Of each of 16 bytes: bit `bit`, or whether any bit is set. */
 #if (defined(__SSE2__) || defined(_M_X64)) && !defined(IAGACORE_PORTABLE)
 #include <emmintrin.h>
 static inline uint64_t ic_gather_bit(const uint8_t *bytes, int bit) {
     return _mm_movemask_epi8(_mm_slli_epi64(_mm_loadu_si128((const __m128i *)bytes), 7 - bit));
+}
+static inline uint64_t ic_gather_any(const uint8_t *bytes) {
+    __m128i zeros = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes), _mm_setzero_si128());
+    return _mm_movemask_epi8(zeros) ^ 0xFFFF;
 }
 #else
 static inline uint64_t ic_gather_bit(const uint8_t *bytes, int bit) {
@@ -53,6 +58,11 @@ static inline uint64_t ic_gather_bit(const uint8_t *bytes, int bit) {
     for (int i = 0; i < 2; i++)
         half[i] = (((half[i] >> bit) & 0x0101010101010101ULL) * 0x0102040810204080ULL) >> 56;
     return half[0] | half[1] << 8;
+}
+static inline uint64_t ic_gather_any(const uint8_t *bytes) {
+    uint8_t any[16];
+    for (int i = 0; i < 16; i++) any[i] = bytes[i] != 0;
+    return ic_gather_bit(any, 0);
 }
 #endif
 

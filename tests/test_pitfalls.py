@@ -208,4 +208,4 @@ def test_memory_stays_flat_over_ten_million_evaluations():
         half, full, nfev, n_milestones, n_points = map(int, child.communicate()[0].split())
     assert full - half < 10
     assert full < 260
-    assert (nfev, n_milestones <= 10_000, n_points <= 201) == (10**7, True, True)
+    assert (nfev, n_milestones <= 10_000, n_points <= 129) == (10**7, True, True)

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 
 APPLICATION_ID = int.from_bytes(b"IAGA")
 FORMAT_VERSION = 1
-COMMIT_SECONDS = 0.005  # quicker evaluations share a commit
 SCHEMA = f"""
     BEGIN;
     PRAGMA application_id = {APPLICATION_ID};
@@ -40,7 +38,6 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().absolute()
         self._connection: sqlite3.Connection | None = None
-        self._committed_at = 0.0
 
     def __del__(self) -> None:
         if getattr(self, "_connection", None):
@@ -68,23 +65,13 @@ class Journal:
         return rows
 
     def append(self, rows: Iterable[tuple[int, bytes, float]]) -> None:
-        with self._database() as database:
+        with self._database() as database, database:  # one transaction
             database.executemany("INSERT INTO evaluations VALUES (?, ?, ?)", rows)
-            if (now := monotonic()) - self._committed_at > COMMIT_SECONDS:
-                database.commit()
-                self._committed_at = now
-
-    def commit(self) -> None:
-        with self._database() as database:
-            database.commit()
 
     def close(self) -> None:
         if self._connection is not None:
-            with closing(self._connection):
-                try:
-                    self.commit()
-                finally:
-                    self._connection = None
+            self._connection.close()
+            self._connection = None
 
     def refusal(self, cause: str) -> JournalError:
         return JournalError(f"checkpoint {self.path} {cause}")

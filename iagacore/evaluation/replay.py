@@ -10,7 +10,7 @@ import numpy as np
 from iagacore._core.gate.engine import Engine
 from iagacore._core.gate.records import N_KEPT
 from iagacore._core.gate.values import as_number
-from iagacore.checks import Bits, Floats
+from iagacore.checks import Bits
 from iagacore.evaluation.journal import Journal
 from iagacore.result import string_from
 from iagacore.search import Setup
@@ -64,7 +64,7 @@ class Replay:
 
     def verify(self, value_of: Callable[[Bits], float], dtype: np.dtype[Any]) -> None:
         """Evaluate the best string and two others again, in case the objective has changed."""
-        self.journal.commit()  # takes the file again, if an earlier run has let go of it
+        self.journal.settings()  # takes the file again, if an earlier run has let go of it
         if self._verified:
             return
         finite = {value: x for x, value in self._ranked()[::-1] if math.isfinite(value)}
@@ -97,7 +97,11 @@ class Replay:
             else:
                 fresh.append(place)
         if known:
-            engine.answer(known, values, "the journal")
+            log, engine.log = engine.log, None
+            try:
+                engine.answer(known, values, "the journal")
+            finally:
+                engine.log = log
         return fresh
 
     def room(self, engine: Engine) -> int:
@@ -106,9 +110,11 @@ class Replay:
             0, engine.max_evals - engine.records.nfev - len(engine.held()) - self.n_unclaimed
         )
 
-    def write(self, engine: Engine, tickets: list[int], values: Floats) -> None:
-        positions = [engine.n_proposed + ticket for ticket in tickets]
-        self.journal.append(zip(positions, engine.packed(tickets), values.tolist(), strict=True))
+    def flush(self, engine: Engine) -> None:
+        """Commit the evaluations that the engine has logged."""
+        if engine.log:
+            self.journal.append(engine.log)
+            engine.log = []
 
     def best_unclaimed(self) -> list[tuple[bytes, float]]:
         return list(islice(self._feasible(self._ranked()), N_KEPT))

@@ -14,6 +14,7 @@ from iagacore.progress import Progress
 from iagacore.search import NO_LIMIT, Search
 
 VECTORIZED_BATCH = 16
+COMMIT_SECONDS = 0.005  # quicker evaluations share a commit
 
 
 class Route:
@@ -68,6 +69,10 @@ class Relayed(Route):
 
     def advance(self, seconds: float) -> str | None:
         began, engine, replay = monotonic(), self._search.engine, self._replay
+        if replay and not replay.n_unclaimed and self._most == 1:
+            stop = super().advance(COMMIT_SECONDS)
+            replay.flush(engine)
+            return stop
         if not engine.advance(None, min(seconds, self._deadline - began)):
             return self._tick()
         rows, tickets = engine.ask(self._most), engine.tickets()
@@ -82,9 +87,9 @@ class Relayed(Route):
         for first, answers in self._evaluate(rows):
             answered = tickets[first : first + len(answers.values)]
             engine.last_error = answers.forgiven or engine.last_error
-            if replay:
-                replay.write(engine, answered, answers.values)
             engine.answer(answered, answers.values, "the objective")
+            if replay:
+                replay.flush(engine)
         return self._tick()
 
     def close(self) -> None:

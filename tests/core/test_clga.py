@@ -26,6 +26,7 @@ def run_both(n_bits, k, population, detectors, mates, history, n_sites, objectiv
     "settings",
     [
         (30, 1, 8, 23, 1, 4, 5),
+        (400, 1, 3, 300, 2, 4, 170),
         (65, 2, 5, 20, 3, 2, 30),
         (12, 3, 4, 9, 2, 6, 12),
         (20, 5, 3, 6, 1, 1, 3),
@@ -35,7 +36,7 @@ def run_both(n_bits, k, population, detectors, mates, history, n_sites, objectiv
 )
 @pytest.mark.parametrize("objective", [rugged, lambda x: np.sin(rugged(x)) - 0.5, lambda x: 0])
 def test_the_kernels_agree_with_the_twin_bit_for_bit(settings, objective):
-    run_both(*settings, objective, 80)
+    run_both(*settings, objective, 80 if settings[0] < 100 else 12)
 
 
 @pytest.mark.filterwarnings("ignore:Precision loss")

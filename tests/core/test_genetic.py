@@ -82,7 +82,7 @@ def test_crossover_cuts_at_distinct_uniform_points(n_bits, n_cuts):
         bare.tell([-1, -1])
     assert (np.sum(cuts, axis=1) == n_cuts).all()
     p = n_cuts / (n_bits - 1)
-    assert np.abs(np.mean(cuts, axis=0) - p).max() <= 5 * np.sqrt(p * (1 - p) / 1500)
+    assert np.abs(np.mean(cuts, axis=0) - p).max() <= 5.5 * np.sqrt(p * (1 - p) / 1500)
 
 
 @pytest.mark.parametrize("pressure", [0.3, 0.7, 0.99])

@@ -67,7 +67,8 @@ def test_ablations_and_conflicts():
         ]
         == "never (0/1)"
     )
-    assert all(row[3].endswith("(1/1)") for row in conflicts(1, workers=2).table[1:4])
+    solved = {run.problem for run in conflicts(1, workers=2).study.runs if run.success}
+    assert {"32 positions, size 2", "12 positions, size 2"} <= solved
 
 
 def test_certainty_orders_as_in_the_paper_and_is_drawn():

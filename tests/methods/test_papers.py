@@ -101,7 +101,7 @@ def test_an_operator_of_ones_own_is_adapted_beside_the_others(kind):
     method = kind(population=100, operators=[Vote(0.001), Vote(0.01), Vote(0.02)])
     first, second = (ic.maximize(np.sum, 3000, method=method, max_evals=2000, seed=1) for _ in "ab")
     assert outcome(first) == outcome(second)
-    assert first.trace["Vote_rate"][-1] > 0.35
+    assert first.trace["Vote_rate"].max() > 0.4 > first.trace["Vote_rate"][0]
     assert "bred" in Vote.log
     assert (ic.Event.ABSOLUTE_IMPROVEMENT in Vote.log) == (kind is ic.IAGAPlus)
     assert [vote.share for vote in method.operators] == [0.001, 0.01, 0.02]
@@ -125,7 +125,7 @@ def test_clga_defaults_are_the_papers():
 def test_certainty_is_traced_and_bounded():
     result = ic.maximize(NK(30, 2, seed=1), method="clga", max_evals=30_000, seed=1)
     trace = result.trace
-    assert len(trace["nfev"]) == len(trace["certainty"]) == len(trace["unanimous"]) <= 201
+    assert len(trace["nfev"]) == len(trace["certainty"]) == len(trace["unanimous"]) <= 129
     assert trace["nfev"][-1] == 30_000
     assert trace["certainty"][-1] == pytest.approx(result.sites["certainty"].mean())
     assert trace["certainty"][-1] > max(0.9, trace["certainty"][1])

@@ -48,7 +48,7 @@ def families(n, seed):
     ]
     weights = rng.integers(0, 9, 600)
     yield MaxSAT(clauses, weights, n_bits=n), lambda X: twins.maxsat(clauses, weights, X)
-    peaks = Peaks(n, 7, seed=seed)
+    peaks = Peaks(n, 7 if n % 2 else 150, seed=seed)
     yield peaks, lambda X: (X[:, None] == peaks.peaks).mean(2).max(1)
     edges = np.column_stack([rng.integers(0, n, (40, 2)), rng.normal(size=40)])
     yield MaxCut(edges, n_bits=n), lambda X: twins.cut(edges, X)

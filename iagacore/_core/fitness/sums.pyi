@@ -1,15 +1,7 @@
 from typing import final
 
-from iagacore._core.base.memory import Arena
 from iagacore._core.fitness.fitness import Fitness
 from iagacore._core.fitness.parts import Parts
-
-@final
-class Lookup(Arena): ...
-
-@final
-class Conjunctions(Arena):
-    def __init__(self, parts: Parts, hard: bool) -> None: ...
 
 @final
 class SumFitness(Fitness):

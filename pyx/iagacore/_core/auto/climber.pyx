@@ -66,19 +66,19 @@ cdef class Climber(Arena):
             yield
             self.absorb(False)
 
-    def sweep(self, bint measures):
-        """Flip each locus in `order`, unless it has failed since the last improvement.
+    def sweep(self, Py_ssize_t cursor, Py_ssize_t end, bint measures):
+        """Flip each locus in a stretch of `order`, unless it has failed since the last improvement.
 
         If it `measures`, each flip's effect goes on the board.
         """
-        cdef Py_ssize_t i, first, start, cursor = 0
+        cdef Py_ssize_t i, first, start
         cdef int locus
         cdef Score base
         cdef Batch probe = self.probe
-        while cursor < self.board.n_bits:
+        while cursor < end:
             self.open()
             first, start = probe.size, cursor
-            while cursor < self.board.n_bits and probe.size < max(self.width, first + 1):
+            while cursor < end and probe.size < max(self.width, first + 1):
                 if self.tried_at[self.order[cursor]] != self.n_improvements:
                     flip_bit(probe.append(self.x), self.order[cursor])
                 cursor += 1

@@ -12,11 +12,10 @@ from iagacore._core.base.bits cimport get_bit, pack_row, unpack_row
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.method cimport Batch
 from iagacore._core.base.rng cimport rng_word
-from iagacore._core.base.score cimport better
-from iagacore._core.genetic.ranking cimport Member, sort_best
+from iagacore._core.base.score cimport Score, better
 
 cdef enum:
-    FEWEST_SAMPLES = 12
+    WINDOW = 8  # earlier samples that a sample is ranked among
 
 
 @cython.final
@@ -24,40 +23,46 @@ cdef class Frequencies(Search):
     cdef float* chances
     cdef uint16_t* draws
     cdef uint8_t* bits
-    cdef Member* ranked
-    cdef Py_ssize_t n_samples
+    cdef Score[WINDOW] recent
+    cdef long long n_steps
     cdef double rate
     cdef bint alone
 
     def __init__(self, Board board, bint alone):
         super().__init__(board)
         self.alone = alone
-        self.n_samples = (FEWEST_SAMPLES + board.width - 1) // board.width * board.width
         self.chances = <float*>self.alloc(self.n_bits, sizeof(float))
         self.draws = <uint16_t*>self.alloc(self.n_bits + 3, sizeof(uint16_t))
         self.bits = <uint8_t*>self.alloc(self.n_bits, 1)
-        self.ranked = <Member*>self.alloc(self.n_samples, sizeof(Member))
-        self.rate = 1 / (2 + sqrt(self.n_bits))
+        self.rate = min(0.4, 3.3 / sqrt(self.n_bits))
 
     cdef double promise(self) noexcept:
-        return 1 if self.alone else 0.15 * self.board.opened
+        if self.alone or self.board.leaning:
+            return 1e6
+        return self.board.opened * (3 if self.board.rough else 0.15)
 
     def strand(self, Batch probe):
         """One run, until the frequencies have long been settled. The next learns half as fast."""
-        cdef long long n_steps = 0, settled_at = 0
-        cdef float lean = 0.2 if self.alone and self.nfev == 0 else 0  # towards a given start
+        cdef long long n_records, settled_at = 0, improved_at = 0
+        cdef float lean = 0.1 if self.nfev == 0 else 0  # towards the best string so far
         for locus in range(self.n_bits):
             self.chances[locus] = 0.5 + lean * (2 * get_bit(self.board.best, locus) - 1)
-        probe.reserve(self.n_samples)
-        while settled_at == 0 or n_steps < 1.5 * settled_at:
-            probe.size = self.n_samples
-            for i in range(self.n_samples):
+        probe.reserve(self.board.width)
+        self.n_steps = 0
+        while settled_at == 0 or self.n_steps < 2 * max(settled_at, improved_at):
+            probe.size, n_records = self.board.width, self.n_records
+            for i in range(probe.size):
                 self.sample(probe.row(i))
             yield
-            n_steps += 1
-            if self.update(probe) and settled_at == 0:
-                settled_at = n_steps
-        self.rate = max(self.rate / 2, 1e-6)
+            for i in range(probe.size):
+                self.update(probe.row(i), probe.scores[i])
+            if self.n_records > n_records:
+                improved_at = self.n_steps
+            if self.n_steps > 2 * improved_at + 3 * self.n_bits:
+                self.board.leaning = False
+            if settled_at == 0 and self.n_steps % 16 < probe.size and self.is_settled():
+                settled_at = self.n_steps
+        self.rate, self.board.leaning = max(self.rate / 2, 1e-6), False
 
     cdef void sample(self, word* row) noexcept:
         cdef Py_ssize_t n_bits = self.n_bits
@@ -72,27 +77,32 @@ cdef class Frequencies(Search):
             bits[i] = draws[i] < <int>(chances[i] * <float>65536 + <float>0.5)
         pack_row(row, bits, n_bits)
 
-    cdef bint update(self, Batch probe) noexcept:
-        """Move towards the better half and away from the worse; say whether they have settled."""
-        cdef Py_ssize_t first = 0, end, count = probe.size, n_bits = self.n_bits
+    cdef void update(self, const word* row, Score score) noexcept:
+        """Move towards a sample that beats most recent ones, or away from one that loses."""
+        cdef Py_ssize_t n_bits = self.n_bits
         cdef float* chances = self.chances
         cdef const uint8_t* bits = self.bits
-        cdef float step, margin = <float>max(1.0 / (n_bits + 2), 2e-5)
-        cdef double spread = 0
-        for i in range(count):
-            self.ranked[i] = Member(probe.scores[i], probe.row(i))
-        sort_best(self.ranked, count, count, self.rng)
-        while first < count:
-            end = first + 1
-            while end < count and not better(self.ranked[first].score, self.ranked[end].score):
-                end += 1
-            step = <float>(min(self.rate, 2.0 / count) * (count - first - end) / count)
-            for i in range(first, end if step else first):
-                unpack_row(self.bits, self.ranked[i].row, n_bits)
-                for locus in range(n_bits):
-                    chances[locus] += step * bits[locus]
-            first = end
-        for locus in range(n_bits):
-            chances[locus] = min(max(chances[locus], margin), 1 - margin)
-            spread += min(chances[locus], 1 - chances[locus]) - margin
-        return spread < 0.03 * n_bits
+        cdef float low = self.margin(), high = 1 - low, moved
+        cdef int lead = 0
+        for i in range(min(self.n_steps, WINDOW)):
+            lead += better(score, self.recent[i]) - better(self.recent[i], score)
+        self.recent[self.n_steps % WINDOW] = score
+        self.n_steps += 1
+        cdef float step = <float>(
+            self.rate * lead / (WINDOW + 1) / min(4, 1 + self.n_steps / (2.0 * n_bits))
+        )
+        unpack_row(self.bits, row, n_bits)
+        for locus in range(n_bits if lead else 0):
+            moved = chances[locus] + step * (bits[locus] - chances[locus])
+            moved = moved if moved > low else low
+            chances[locus] = moved if moved < high else high
+
+    cdef inline float margin(self) noexcept:
+        return <float>max(1.5 / (self.n_bits + 4), 2e-5)
+
+    cdef bint is_settled(self) noexcept:
+        cdef Py_ssize_t n_open = 0
+        cdef float low = <float>0.1 + self.margin()
+        for locus in range(self.n_bits):
+            n_open += (self.chances[locus] > low) & (self.chances[locus] < 1 - low)
+        return 8 * n_open <= self.n_bits

@@ -63,7 +63,7 @@ cdef class Pyramid(Search):
                 for _ in range(MOST_SWEEPS if thorough else 1):
                     before = climber.n_improvements
                     rng_shuffle(self.rng, climber.order, self.n_bits)
-                    yield from climber.sweep(False)
+                    yield from climber.sweep(0, self.n_bits, False)
                     if climber.n_improvements == before:
                         break
             self.enter(climber.x, 0)

@@ -13,6 +13,8 @@ cdef class Board(Arena):
     cdef long long nfev, n_records
     cdef long long n_idle  # proposals in a row that were known already or infeasible
     cdef bint opened  # the opening climb is over
+    cdef bint rough  # it found that the effects of flips do not last
+    cdef bint leaning  # and so waits while the search by frequencies makes progress
     cdef double neutrality  # the fraction of its flips that changed nothing
     cdef double* effects  # an estimate of the value of a 1 over a 0, at each locus
 

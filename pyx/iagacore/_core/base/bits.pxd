@@ -6,8 +6,9 @@ from iagacore._core.base.cpu cimport popcount, word
 from iagacore._core.base.rng cimport Rng, rng_word
 
 
-cdef bint pack_row(word* row, const uint8_t* bits, Py_ssize_t n_bits) noexcept nogil
+cdef void pack_row(word* row, const uint8_t* bits, Py_ssize_t n_bits) noexcept nogil
 cdef void unpack_row(uint8_t* bits, const word* row, Py_ssize_t n_bits) noexcept nogil
+cdef void transpose(word* square) noexcept nogil
 cdef object unpacked(const word* rows, Py_ssize_t n_rows, Py_ssize_t n_bits)
 cpdef object pack(object strings, Py_ssize_t n_bits, str name)
 

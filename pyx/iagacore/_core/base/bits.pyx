@@ -1,5 +1,5 @@
 """Conversion between users' arrays, one item a bit, and packed words."""
-from iagacore._core.base.cpu cimport gather_bit
+from iagacore._core.base.cpu cimport gather_any
 from iagacore._core.base.memory cimport address
 
 import numpy as np
@@ -11,24 +11,41 @@ cdef word[256] SPREAD  # the eight bits of a byte as eight bytes
 SPREAD = [sum([(byte >> bit & 1) << 8 * bit for bit in range(8)]) for byte in list(range(256))]
 
 
-cdef bint pack_row(word* row, const uint8_t* bits, Py_ssize_t n_bits) noexcept nogil:
-    """Pack bytes, and say whether all were 0 or 1."""
-    cdef Py_ssize_t i, n_whole = n_bits >> 4
-    cdef word half, seen = 0
-    cdef unsigned short sixteen
-    row[words_for(n_bits) - 1] = 0
-    for i in range(n_whole):
-        sixteen = <unsigned short>gather_bit(bits + 16 * i, 0)
-        memcpy(<char*>row + 2 * i, &sixteen, 2)
-    for i in range(2 * n_whole):
-        memcpy(&half, bits + 8 * i, 8)
-        seen |= half
-    half = 0
-    for i in range(16 * n_whole, n_bits):
-        half |= <word>(bits[i] & 1) << (i & 63)
-        seen |= bits[i]
-    row[words_for(n_bits) - 1] |= half
-    return seen & ~SPREAD[255] == 0
+cdef void pack_row(word* row, const uint8_t* bits, Py_ssize_t n_bits) noexcept nogil:
+    """As in NumPy, any byte but 0 is true."""
+    cdef Py_ssize_t i = n_bits & ~63
+    cdef word last = 0
+    for w in range(n_bits >> 6):
+        row[w] = (
+            gather_any(bits + 64 * w) | gather_any(bits + 64 * w + 16) << 16
+            | gather_any(bits + 64 * w + 32) << 32 | gather_any(bits + 64 * w + 48) << 48
+        )
+    while i < n_bits:
+        if i + 16 <= n_bits:
+            last |= gather_any(bits + i) << (i & 63)
+        elif n_bits >= 16:  # the last sixteen overlap those before
+            last |= gather_any(bits + n_bits - 16) >> (i + 16 - n_bits) << (i & 63)
+        else:
+            for j in range(n_bits):
+                last |= <word>(bits[j] != 0) << j
+        row[n_bits >> 6] = last
+        i += 16
+
+
+cdef void transpose(word* square) noexcept nogil:
+    """Of 64 words, by swapping ever smaller blocks across the diagonal."""
+    cdef int first, width = 32
+    cdef word swapped, mask = 0xFFFFFFFFULL
+    while width:
+        first = 0
+        while first < 64:
+            for i in range(first, first + width):
+                swapped = (square[i] >> width ^ square[i + width]) & mask
+                square[i] ^= swapped << width
+                square[i + width] ^= swapped
+            first += 2 * width
+        width >>= 1
+        mask ^= mask << width
 
 
 cdef void unpack_row(uint8_t* bits, const word* row, Py_ssize_t n_bits) noexcept nogil:
@@ -70,8 +87,7 @@ cpdef object pack(object strings, Py_ssize_t n_bits, str name):
     cdef word* rows = <word*>address(packed)
     cdef const uint8_t* bits = <const uint8_t*>address(array)
     for i in range(n_rows):
-        if not pack_row(rows + i * words_for(n_bits), bits + i * n_bits, n_bits):
-            return pack(array.view(np.uint8) != 0, n_bits, name)  # NumPy takes any byte as True
+        pack_row(rows + i * words_for(n_bits), bits + i * n_bits, n_bits)
     return packed
 
 

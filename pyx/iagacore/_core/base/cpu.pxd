@@ -6,13 +6,14 @@ ctypedef uint64_t word
 
 cdef extern from "intrinsics.h" nogil:
     ctypedef uint64_t lanes "ic_lanes"  # LANE_WORDS words, operated on side by side
-    ctypedef void dispatched "IC_DISPATCHED"  # void, with an AVX2 twin chosen at load time
+    ctypedef void dispatched "IC_DISPATCHED"  # void, with vector twins chosen at load time
     const int LANE_WORDS "IC_LANE_WORDS"
     int popcount "ic_popcount"(word x)
     int lowest_bit "ic_lowest_bit"(word x)
     word multiply_high "ic_multiply_high"(word a, word b)
     void prefetch "ic_prefetch"(const void* address)
     word gather_bit "ic_gather_bit"(const uint8_t* sixteen, int bit)
+    word gather_any "ic_gather_any"(const uint8_t* sixteen)
     double seconds "ic_seconds"()
 
 

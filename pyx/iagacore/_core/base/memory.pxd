@@ -2,6 +2,7 @@ from iagacore._core.base.cpu cimport word
 
 
 cdef void* address(object array) except NULL
+cdef void* granted(void* block) except NULL nogil
 
 
 cdef class Arena:

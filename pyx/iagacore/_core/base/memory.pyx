@@ -19,7 +19,7 @@ cdef void* out_of_memory() except NULL with gil:
     raise MemoryError("the search needs more memory than the system grants")
 
 
-cdef inline void* granted(void* block) except NULL nogil:
+cdef void* granted(void* block) except NULL nogil:
     return block if block != NULL else out_of_memory()
 
 

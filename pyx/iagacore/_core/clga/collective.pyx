@@ -63,7 +63,7 @@ cdef class CollectiveLearning(Method):
             copy_row(string, self.retained.row(owner), self.n_words)
             self.detectors.interrogate(string, self.party, self.n_mates + 1, self.n_sites)
             self.histories.make_new(self.histories.memories + owner, string, &self.rng)
-            if self.detectors.n_leaves > 4096 or owner & 255 == 255:
+            if self.detectors.ordering.size > 4096 or owner & 255 == 255:
                 poll(&due)
         self.batch.size = count
         return 1

@@ -4,22 +4,38 @@ from libc.math cimport INFINITY, NAN, fabs, sqrt
 from libc.stdint cimport INT64_MAX, INT64_MIN
 from libc.string cimport memcpy, memset
 
-from iagacore._core.base.bits cimport get_bit, put_bit, words_for
+from iagacore._core.base.bits cimport pack_row, unpack_row
+from iagacore._core.base.cpu cimport dispatched
 from iagacore._core.base.memory cimport address
 
 import numpy as np
 
 
-cdef inline int64_t key_of(double weight) noexcept nogil:
-    cdef int64_t bits
-    memcpy(&bits, &weight, 8)
-    return -(bits & INT64_MAX) if bits < 0 else bits
+cdef inline int64_t key_of(double total, double count) noexcept nogil:
+    """An integer that orders like the mean."""
+    cdef double mean = total / count
+    cdef int64_t bits, observed
+    memcpy(&bits, &mean, 8)
+    memcpy(&observed, &count, 8)
+    bits = -(bits & INT64_MAX) if bits < 0 else bits
+    return bits if observed else INT64_MIN
 
 
-cdef inline void add(Bin* bin, double fitness) noexcept nogil:
-    bin.total += fitness
-    bin.count += 1
-    bin.key = key_of(bin.total / bin.count)
+cdef dispatched inspect_single_sites(
+    double* totals, double* counts, int* best_states, int64_t* best_keys, const int* states,
+    double fitness, Py_ssize_t n,
+) noexcept nogil:
+    """With two bins it is quicker to update both, side by side, than to pick one."""
+    cdef int64_t zero, one
+    for i in range(n):
+        totals[i] += fitness * (1 - states[i])
+        totals[n + i] += fitness * states[i]
+    for i in range(n):
+        counts[i] += 1 - states[i]
+        counts[n + i] += states[i]
+    for i in range(n):
+        zero, one = key_of(totals[i], counts[i]), key_of(totals[n + i], counts[n + i])
+        best_states[i], best_keys[i] = one > zero, max(zero, one)
 
 
 @cython.final
@@ -29,101 +45,89 @@ cdef class Detectors(Arena):
         self.n_chromosomes, self.n_each, self.size = sites.shape
         if self.size > 30 or not 0 <= sites.min() <= sites.max() < n_bits:
             raise ValueError("the detectors' sites do not fit the string")
-        cdef Py_ssize_t count = self.n_chromosomes * self.n_each
-        self.sites = <int*>self.adopt(sites, "intc", count * self.size)
-        self.bins = <Bin*>self.alloc(count << self.size, sizeof(Bin))
+        self.sites = <int*>self.adopt(sites, "intc", sites.size)
+        self.stride = (self.n_each + 15) & ~15 if self.size == 1 else self.n_each
+        cdef Py_ssize_t count = self.n_chromosomes * self.stride
+        self.totals = <double*>self.alloc(count << self.size, sizeof(double))
+        self.counts = <double*>self.alloc(count << self.size, sizeof(double))
         self.best_states = <int*>self.alloc(count, sizeof(int))
         self.best_keys = <int64_t*>self.alloc(count, sizeof(int64_t))
-        for i in range(count << self.size):
-            self.bins[i].key = self.best_keys[i >> self.size] = INT64_MIN
-        self.n_leaves = 2
-        while self.n_leaves < (n_mates + 1) * self.n_each:
-            self.n_leaves *= 2
-        self.node_keys = <int64_t*>self.alloc(2 * self.n_leaves, sizeof(int64_t))
-        self.node_leaves = <int*>self.alloc(2 * self.n_leaves, sizeof(int))
-        for i in range(2 * self.n_leaves):
-            self.node_keys[i], self.node_leaves[i] = INT64_MIN, <int>(i - self.n_leaves)
-        self.written = <word*>self.alloc(words_for(n_bits), sizeof(word))
+        for i in range(count):
+            self.best_keys[i] = INT64_MIN
+        self.ordering = Ordering((n_mates + 1) * self.n_each)
+        self.bits = <uint8_t*>self.alloc(n_bits, 1)
+        self.written = <uint8_t*>self.alloc(n_bits, 1)
+        self.states = <int*>self.alloc(self.stride, sizeof(int))
 
     cdef void inspect(self, Py_ssize_t owner, const word* string, double fitness) noexcept nogil:
-        cdef Py_ssize_t i, j, first = owner * self.n_each, size = self.size
-        cdef const int* sites = self.sites
-        cdef int* best_states = self.best_states
-        cdef int64_t* best_keys = self.best_keys
-        cdef Bin* bins
-        cdef int state, best
+        cdef Py_ssize_t bin, n = self.stride, size = self.size
+        cdef const int* sites = self.sites + owner * self.n_each * size
+        cdef double* totals = self.totals + (owner * n << size)
+        cdef double* counts = self.counts + (owner * n << size)
+        cdef int* best_states = self.best_states + owner * n
+        cdef int64_t* best_keys = self.best_keys + owner * n
+        cdef int* states = self.states
+        cdef const uint8_t* bits = self.bits
+        cdef int64_t key
+        cdef int state
+        unpack_row(self.bits, string, self.n_bits)
         if size == 1:
-            for i in range(first, first + self.n_each):
-                bins = self.bins + 2 * i
-                add(bins + get_bit(string, sites[i]), fitness)
-                best_states[i] = bins[1].key > bins[0].key
-                best_keys[i] = max(bins[0].key, bins[1].key)
+            for i in range(self.n_each):
+                states[i] = bits[sites[i]]
+            inspect_single_sites(totals, counts, best_states, best_keys, states, fitness, n)
             return
-        for i in range(first, first + self.n_each):
-            bins, state, best = self.bins + (i << size), 0, best_states[i]
+        for i in range(n):
+            state = 0
             for j in range(size):
-                state |= get_bit(string, sites[i * size + j]) << j
-            add(bins + state, fitness)
-            if size <= 3 or (state == best and bins[state].key < best_keys[i]):
-                best = 0
-                for j in range(1, <Py_ssize_t>1 << size):
-                    best = <int>j if bins[j].key > bins[best].key else best
-            elif bins[state].key + (state < best) > bins[best].key:
-                best = state
-            best_states[i], best_keys[i] = best, bins[best].key
+                state |= bits[sites[i * size + j]] << j
+            bin = state * n + i
+            totals[bin] += fitness
+            counts[bin] += 1
+            key = key_of(totals[bin], counts[bin])
+            if key + (state <= best_states[i]) > best_keys[i]:
+                best_states[i], best_keys[i] = state, key
+            elif state == best_states[i]:  # the best has fallen, and any may now lead
+                best_keys[i] = INT64_MIN
+                for state in range(1 << size):
+                    key = key_of(totals[state * n + i], counts[state * n + i])
+                    best_states[i] = state if key > best_keys[i] else best_states[i]
+                    best_keys[i] = max(key, best_keys[i])
 
     cdef void interrogate(
         self, word* string, const int* party, Py_ssize_t n_party, Py_ssize_t n_sites
     ) noexcept nogil:
         """Write the party's best states, by falling weight, until `n_sites` sites are written."""
-        cdef Py_ssize_t j, leaf, member, detector, n_written = 0
+        cdef Py_ssize_t member, detector, slot, n = self.n_each, size = self.size, count = 1
+        cdef uint8_t* bits = self.bits
+        cdef uint8_t* written = self.written
         cdef const int* sites
-        cdef int state, clash
-        self.seed_tournament(party, n_party)
-        memset(self.written, 0, words_for(self.n_bits) * sizeof(word))
-        while n_written < n_sites and self.node_keys[1] != INT64_MIN:
-            leaf = self.pop()
-            member = leaf >= self.n_each if n_party == 2 else leaf // self.n_each
-            detector = (party[member] - member) * self.n_each + leaf
-            sites, state, clash = self.sites + detector * self.size, self.best_states[detector], 0
-            for j in range(self.size):
-                clash |= get_bit(self.written, sites[j]) & (get_bit(string, sites[j]) ^ state >> j)
-            if not clash:
-                for j in range(self.size):
-                    n_written += 1 - get_bit(self.written, sites[j])
-                    put_bit(self.written, sites[j], 1)
-                    put_bit(string, sites[j], state >> j & 1)
-
-    cdef void seed_tournament(self, const int* party, Py_ssize_t n_party) noexcept nogil:
-        cdef Py_ssize_t i, winner, first = self.n_leaves, count = n_party * self.n_each
-        cdef int64_t* keys = self.node_keys
-        cdef int* leaves = self.node_leaves
-        for i in range(n_party):
-            memcpy(
-                keys + first + i * self.n_each, self.best_keys + party[i] * self.n_each,
-                self.n_each * sizeof(int64_t),
-            )
-        while first > 1:
-            first, count = first // 2, (count + 1) // 2
-            for i in range(first, first + count):
-                winner = 2 * i + (keys[2 * i + 1] > keys[2 * i])
-                keys[i], leaves[i] = keys[winner], leaves[winner]
-
-    cdef inline Py_ssize_t pop(self) noexcept nogil:
-        """The leaf of greatest weight; of equals, the first."""
-        cdef int64_t* keys = self.node_keys
-        cdef int* leaves = self.node_leaves
-        cdef int top = leaves[1], leaf = top
-        cdef Py_ssize_t node = self.n_leaves + top
-        cdef int64_t rival, key = INT64_MIN
-        keys[node] = key
-        while node > 1:
-            rival = keys[node ^ 1]
-            leaf ^= (leaf ^ leaves[node ^ 1]) & -<int>(rival + (node & 1) > key)
-            key = max(key, rival)
-            node >>= 1
-            keys[node], leaves[node] = key, leaf
-        return top
+        cdef int state, clash, item
+        for member in range(n_party):
+            detector = party[member] * self.stride
+            memcpy(self.ordering.keys + member * n, self.best_keys + detector, 8 * n)
+        self.ordering.rewind()
+        unpack_row(bits, string, self.n_bits)
+        memset(written, 0, self.n_bits)
+        while n_sites > 0 and count:
+            count = self.ordering.next_band(3 + 4 * n_sites // (3 * size))
+            for item in self.ordering.band[:count]:
+                member = item >= n if n_party == 2 else item // n
+                slot, clash = item - member * n, 0
+                sites = self.sites + (party[member] * n + slot) * size
+                state = self.best_states[party[member] * self.stride + slot]
+                if size == 1:  # the same as below, without a branch
+                    bits[sites[0]] ^= (bits[sites[0]] ^ state) & (written[sites[0]] - 1)
+                    n_sites -= 1 - written[sites[0]]
+                    written[sites[0]] = 1
+                else:
+                    for j in range(size):
+                        clash |= written[sites[j]] & (bits[sites[j]] ^ state >> j)
+                    for j in range(0 if clash else size):
+                        n_sites -= 1 - written[sites[j]]
+                        bits[sites[j]], written[sites[j]] = state >> j & 1, 1
+                if n_sites <= 0:
+                    break
+        pack_row(string, bits, self.n_bits)
 
     def statistics(self):
         """For each site, |t| between the two camps of single-site detectors, and its freedom.
@@ -136,12 +140,15 @@ cdef class Detectors(Arena):
         cdef double* camp = <double*>address(camps)  # count, origin, sum, sum of squares
         cdef double* own
         cdef double weight, gap, spread, freedom
-        cdef Bin* bin
-        for i in range(self.n_chromosomes * self.n_each if self.size == 1 else 0):
-            bin = self.bins + 2 * i + self.best_states[i]
-            if bin.count:
-                own = camp + 8 * self.sites[i] + 4 * self.best_states[i]
-                weight = bin.total / bin.count
+        cdef Py_ssize_t bin
+        for owner in range(self.n_chromosomes if self.size == 1 else 0):
+            for slot in range(self.n_each):
+                state = self.best_states[owner * self.stride + slot]
+                bin = (2 * owner + state) * self.stride + slot
+                if self.counts[bin] == 0:
+                    continue
+                own = camp + 8 * self.sites[owner * self.n_each + slot] + 4 * state
+                weight = self.totals[bin] / self.counts[bin]
                 own[1] = own[1] if own[0] else weight  # sums about a member keep their digits
                 own[0] += 1
                 own[2] += weight - own[1]

@@ -1,6 +1,9 @@
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
 
+cdef enum:
+    GROUP = 64  # the most strings that `values` takes
+
 
 cdef class Fitness(Arena):
     cdef readonly Py_ssize_t n_bits
@@ -8,6 +11,7 @@ cdef class Fitness(Arena):
     cdef Py_ssize_t n_words
     cdef Py_ssize_t work  # rough operations for one value
 
-    # Both only read, so that threads can share a problem.
+    # These only read, so that threads can share a problem.
     cdef double value(self, const word* row) noexcept nogil
+    cdef int values(self, double* out, const word** rows, Py_ssize_t count) except -1 nogil
     cdef double violation(self, const word* row) noexcept nogil

@@ -13,6 +13,11 @@ cdef class Fitness(Arena):
     cdef double value(self, const word* row) noexcept nogil:
         return 0
 
+    cdef int values(self, double* out, const word** rows, Py_ssize_t count) except -1 nogil:
+        for i in range(count):
+            out[i] = self.value(rows[i])
+        return 0
+
     cdef double violation(self, const word* row) noexcept nogil:
         return 0
 
@@ -22,14 +27,19 @@ cdef class Fitness(Arena):
         results = np.empty(len(packed))
         cdef const word* rows = <word*>address(packed)
         cdef double* result = <double*>address(results)
-        cdef Py_ssize_t i, n_rows = len(packed)
+        cdef Py_ssize_t count, first = 0, n_rows = len(packed)
+        cdef const word* group[GROUP]
         cdef double due = 0
         with nogil:
-            for i in range(n_rows):
-                if violations:
-                    result[i] = self.violation(rows + i * self.n_words)
-                else:
-                    result[i] = self.value(rows + i * self.n_words)
+            while first < n_rows:
+                count = min(GROUP, n_rows - first)
+                for i in range(count):
+                    group[i] = rows + (first + i) * self.n_words
+                    if violations:
+                        result[first + i] = self.violation(group[i])
+                if not violations:
+                    self.values(result + first, group, count)
+                first += count
                 if self.work > 10_000:
                     poll(&due)
         return results

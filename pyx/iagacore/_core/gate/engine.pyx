@@ -8,7 +8,7 @@ from iagacore._core.base.bits cimport pack, same_row, unpack_row
 from iagacore._core.base.cpu cimport seconds, word
 from iagacore._core.base.memory cimport Arena, address
 from iagacore._core.base.method cimport Batch, Method
-from iagacore._core.fitness.fitness cimport Fitness
+from iagacore._core.fitness.fitness cimport GROUP, Fitness
 from iagacore._core.gate.gate cimport ANSWERED, WAITING, Gate
 from iagacore._core.gate.records cimport Records
 from iagacore._core.gate.values cimport as_number, as_numbers
@@ -45,7 +45,8 @@ cdef class Engine(Arena):
     cdef public long long n_strings  # in the whole space, if the cache can hold them
     cdef public long long pause_at  # the generation after which Python is due
     cdef readonly long long n_generations  # completed, the opening included
-    cdef readonly long long n_proposed  # in completed batches
+    cdef long long n_proposed  # in completed batches
+    cdef public list log  # if set, it gets the position, string and value of each evaluation
     cdef public object last_error  # that was forgiven
 
     def __init__(self, Method method not None, Gate gate not None):
@@ -120,7 +121,7 @@ cdef class Engine(Arena):
 
     cdef loop(self, objective, double deadline, bint forgiving):
         cdef bint compiled = isinstance(objective, Fitness)
-        if compiled and not self.method.needs_gil and self.gate.constraint is None:
+        if compiled and not self.method.needs_gil and self.gate.constraint is self.log is None:
             with nogil:
                 while self.prepare(deadline):
                     self.compute(<Fitness>objective, deadline)
@@ -175,17 +176,36 @@ cdef class Engine(Arena):
         return self.n_generations < self.pause_at
 
     cdef int compute(self, Fitness fitness, double deadline) except -1 nogil:
-        cdef Py_ssize_t i, work = 0
-        while self.gate.n_waiting and self.room() > 0 and not self.reached():
-            i = self.gate.n_counted
-            self.gate.answer(i, fitness.value(self.batch.row(i)))
-            self.gate.count()
-            work += fitness.work
-            if work > 1 << 18:
+        cdef const word* rows[GROUP]
+        cdef double[GROUP] values
+        cdef Py_ssize_t work = 0
+        while self.gate.n_waiting and self.list_waiting(GROUP):
+            for k in range(self.n_asked):
+                rows[k] = self.batch.row(self.asked[k])
+            fitness.values(values, rows, self.n_asked)
+            for k in range(self.n_asked):  # values past the target go unused and uncounted
+                self.settle(self.asked[k], values[k])
+                if self.reached():
+                    break
+            work += self.n_asked * fitness.work
+            if work > 1 << 20:
                 work = 0
                 if seconds() > deadline:
                     break
         return 0
+
+    cdef inline int settle(self, Py_ssize_t i, double value) except -1 nogil:
+        self.gate.answer(i, value)
+        if self.log is not None:
+            self.note_down(i, value)
+        return self.gate.count()
+
+    cdef int note_down(self, Py_ssize_t i, double value) except -1 with gil:
+        self.log.append((self.n_proposed + i, self.bytes_of(i), value))
+        return 0
+
+    cdef inline bytes bytes_of(self, Py_ssize_t i):
+        return (<char*>self.batch.row(i))[:8 * self.batch.n_words]
 
     cdef int call(self, objective, bint forgiving, double deadline) except -1:
         cdef Py_ssize_t k = 0
@@ -199,8 +219,7 @@ cdef class Engine(Arena):
                 if not forgiving:
                     raise
                 value, self.last_error = NAN, repr(error)
-            self.gate.answer(self.asked[k], as_number(value, "the objective"))
-            self.gate.count()
+            self.settle(self.asked[k], as_number(value, "the objective"))
             k += 1
             if k == self.n_asked or self.reached() or seconds() > deadline:
                 break
@@ -211,8 +230,7 @@ cdef class Engine(Arena):
         self.check_idle()
         return self.offer(most)
 
-    cdef object offer(self, Py_ssize_t most):
-        cdef Py_ssize_t i, n_bits = self.gate.n_bits
+    cdef Py_ssize_t list_waiting(self, Py_ssize_t most) noexcept nogil:
         cdef long long room = self.room() if self.why() == RUNNING else 0
         self.n_asked = 0
         for i in range(self.gate.n_counted, self.gate.n_screened):
@@ -222,7 +240,12 @@ cdef class Engine(Arena):
             if self.gate.tickets[i].state == WAITING:
                 self.asked[self.n_asked] = <int>i
                 self.n_asked += 1
-                self.n_offered = max(self.n_offered, i + 1)
+        return self.n_asked
+
+    cdef object offer(self, Py_ssize_t most):
+        cdef Py_ssize_t i, n_bits = self.gate.n_bits
+        if self.list_waiting(most):
+            self.n_offered = max(self.n_offered, self.asked[self.n_asked - 1] + 1)
         matrix = empty((self.n_asked, n_bits), BOOL)
         cdef uint8_t* bits = <uint8_t*>address(matrix)
         for i in range(self.n_asked):
@@ -234,14 +257,20 @@ cdef class Engine(Arena):
         return [self.asked[k] for k in range(self.n_asked)]
 
     def packed(self, list tickets):
-        return [(<char*>self.batch.row(self.valid(i)))[:8 * self.batch.n_words] for i in tickets]
+        return [self.bytes_of(self.valid(i)) for i in tickets]
 
     cdef Py_ssize_t valid(self, Py_ssize_t i) except -1:
         if not 0 <= i < self.gate.n_screened:
             raise IndexError(f"the batch has no row {i}")
         return i
 
-    def match(self, candidates):
+    def tell(self, candidates, values):
+        tickets = self.match(candidates)
+        if len(tickets) == 1 and not isinstance(values, (list, tuple)):
+            values = values if getattr(values, "ndim", 0) else [values]
+        self.answer(tickets, values, "tell")
+
+    cdef list match(self, candidates):
         """The tickets of waiting strings, given in any order."""
         packed = pack(candidates, self.gate.n_bits, "candidates")
         cdef const word* rows = <word*>address(packed)
@@ -261,7 +290,7 @@ cdef class Engine(Arena):
         waiting, found = {}, []
         for i in range(self.n_offered - 1, self.gate.n_counted - 1, -1):
             if self.gate.tickets[i].state == WAITING:
-                waiting.setdefault((<char*>self.batch.row(i))[:8 * n_words], []).append(i)
+                waiting.setdefault(self.bytes_of(i), []).append(i)
         for k in range(len(packed)):
             places = waiting.get((<char*>(rows + k * n_words))[:8 * n_words])
             if not places:
@@ -282,8 +311,7 @@ cdef class Engine(Arena):
             if self.gate.tickets[self.valid(ticket)].state != WAITING:
                 raise ValueError(f"row {ticket} of the batch is not waiting for a value")
         for k in range(len(tickets)):
-            self.gate.answer(tickets[k], number[k])
-        self.gate.count()
+            self.settle(tickets[k], number[k])
         self.busy = True
         try:
             self.conclude()
@@ -293,7 +321,7 @@ cdef class Engine(Arena):
     def held(self):
         """Strings, with their signed values, that were answered ahead of an earlier one."""
         return [
-            (self.packed([i])[0], NAN if self.batch.scores[i].violation else
+            (self.bytes_of(i), NAN if self.batch.scores[i].violation else
              self.batch.scores[i].value)
             for i in range(self.gate.n_counted, self.gate.n_screened)
             if self.gate.tickets[i].state == ANSWERED

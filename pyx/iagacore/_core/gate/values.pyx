@@ -6,7 +6,8 @@ from numbers import Real
 
 import numpy as np
 
-cdef object asarray = np.asarray, FLOAT = np.dtype(float)
+cdef object asarray = np.asarray, contiguous = np.ascontiguousarray
+cdef object ndarray = np.ndarray, FLOAT = np.dtype(float)
 cdef object trusted_type = float  # the last scalar type seen: checking Real costs 200 ns
 
 
@@ -33,7 +34,9 @@ cdef bint is_scalar(object value) except -1:
 
 
 cpdef object as_numbers(object values, Py_ssize_t count, str source):
-    """A new float array of one value for each of `count` strings."""
+    """A contiguous float array of one value for each of `count` strings."""
+    if type(values) is ndarray and values.dtype is FLOAT and values.shape == (count,):
+        return contiguous(values)
     if isinstance(values, (list, tuple)):
         array = asarray([as_number(value, source) for value in values], FLOAT)
     else:
@@ -43,4 +46,4 @@ cpdef object as_numbers(object values, Py_ssize_t count, str source):
         raise ValueError(f"{source} must give {count} values, one for each row, not {got}")
     if array.dtype is not FLOAT and array.dtype.kind not in "biuf":
         return as_numbers(list(array), count, source)
-    return array.astype(FLOAT)
+    return contiguous(array, FLOAT)
