@@ -1,5 +1,6 @@
 """What workers, journals, threads, long strings, large files and starting up cost."""
 
+import compileall
 import subprocess
 import sys
 import time
@@ -87,7 +88,8 @@ def test_a_short_run(timed, note, method):
 
 
 def test_import(timed, note):
-    code = "import numpy, time; t = time.perf_counter(); import iagacore; print(time.perf_counter() - t)"
+    compileall.compile_dir(ic.__path__[0], quiet=1)  # as an install does
+    code = "import numpy; from time import time; t = time(); import iagacore; print(time() - t)"
     _, times = timed(lambda: [in_new_python(code)[0] for _ in range(7)], 1)
     note(TABLE, "ms that the import adds to NumPy's", figure=1e3 * min(times))
 

@@ -118,7 +118,7 @@ def test_time_to_the_optimum(timed, note):
 
 
 def ridge_score(seed: int):
-    """Cross-validated R² of ridge regression on a subset of 100 correlated columns, 15 of them real."""
+    """Cross-validated R² of ridge regression, on 100 correlated columns of which 15 matter."""
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(150, 100)) + rng.normal(size=(150, 8)) @ rng.normal(size=(8, 100)) / 4
     y = X[:, rng.permutation(100)[:15]] @ rng.normal(size=15) + 2 * rng.normal(size=150)
@@ -136,7 +136,7 @@ def ridge_score(seed: int):
 
 
 def neighbours_score(seed: int):
-    """Leave-one-out accuracy of five nearest neighbours, on 100 columns of which 20 carry the class."""
+    """Leave-one-out accuracy of five nearest neighbours, on 100 columns of which 20 matter."""
     from sklearn.datasets import make_classification
 
     X, y = make_classification(200, 100, n_informative=10, n_redundant=10, random_state=seed)
@@ -151,6 +151,24 @@ def neighbours_score(seed: int):
     return score
 
 
+def linear_score(seed: int):
+    """Cross-validated accuracy of a ridge classifier, on 100 columns of which 15 matter."""
+    from sklearn.datasets import make_classification
+
+    X, y = make_classification(300, 100, n_informative=10, n_redundant=5, random_state=seed)
+    X, y, folds = X / X.std(0), 2 * y - 1, [np.arange(300) % 3 == fold for fold in range(3)]
+
+    def score(x):
+        hits = 0
+        for held in folds:
+            train = X[~held][:, x]
+            weights = np.linalg.solve(train.T @ train + np.eye(x.sum()), train.T @ y[~held])
+            hits += (np.sign(X[held][:, x] @ weights) == y[held]).sum()
+        return hits / len(y)
+
+    return score
+
+
 def run_auto(objective, n_bits, budget, population, seed):
     ic.maximize(objective, n_bits, max_evals=budget, seed=seed)
 
@@ -160,7 +178,7 @@ RUNNERS = {"Auto": run_auto, "(1+1) EA": peers.run_one_plus_one} | {
 }
 
 
-@pytest.mark.parametrize("task", [ridge_score, neighbours_score])
+@pytest.mark.parametrize("task", [ridge_score, neighbours_score, linear_score])
 @pytest.mark.parametrize("name", RUNNERS)
 def test_feature_selection(timed, note, task, name):
     """The genetic algorithms get a population of 20, which suits these budgets."""
@@ -170,7 +188,7 @@ def test_feature_selection(timed, note, task, name):
         RUNNERS[name](counted, 100, 1000 if name == "Auto" else 1800, 20, seed + 1)
         return np.maximum.accumulate(list(counted.values.values()))
 
-    _, curves = timed(lambda: [best_so_far(seed) for seed in range(20)], 1)
+    _, curves = timed(lambda: [best_so_far(seed) for seed in range(100, 130)], 1)
     means = {
         str(budget): fmean(curve[:budget][-1] for curve in curves) for budget in (100, 300, 1000)
     }

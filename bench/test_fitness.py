@@ -1,4 +1,4 @@
-"""Built-in fitness beside NumPy, on boolean batches of 500. Packing the batch is part of our time."""
+"""Built-in fitness beside NumPy, on boolean batches of 500. Our time includes packing."""
 
 import timeit
 
@@ -12,7 +12,7 @@ rng = np.random.default_rng(0)
 
 def royal_road():
     road = RoyalRoad(16, 16, seed=1)
-    return road, lambda X: (X == road.target).reshape(-1, 16, 16).all(2).sum(1)
+    return road, lambda X: (road.target == X).reshape(-1, 16, 16).all(2).sum(1)
 
 
 def by_tables(loci, tables):

@@ -184,7 +184,8 @@ def test_ctrl_c_in_a_compiled_loop_keeps_the_result(method):
             print(problem(ic.maximize(problem, method=sys.argv[1], max_evals=9).x), flush=True)
             ic.maximize(problem, method=sys.argv[1], max_evals=10**15)
         except KeyboardInterrupt as stop:
-            print(type(stop).__name__, stop.result.fun == problem(stop.result.x), stop.result.message)
+            result = stop.result
+            print(type(stop).__name__, result.fun == problem(result.x), result.message)
     """
     with python(code, method) as child:
         child.stdout.readline()
@@ -198,7 +199,8 @@ def test_ctrl_c_in_a_compiled_loop_keeps_the_result(method):
 def test_memory_stays_flat_over_ten_million_evaluations():
     code = """if True:
         import itertools, psutil, iagacore as ic
-        counter, optimizer = itertools.count(), ic.Optimizer(256, method=ic.TGA(flip_probability=0.2))
+        counter = itertools.count()
+        optimizer = ic.Optimizer(256, method=ic.TGA(flip_probability=0.2))
         for budget in (5e6, 1e7):
             result = optimizer.run(lambda x: next(counter), max_evals=budget)
             print(psutil.Process().memory_info().rss >> 20)

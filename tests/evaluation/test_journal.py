@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -128,8 +129,8 @@ def test_a_journal_in_use_is_refused(path, resumed):
     with ic.Optimizer(9, checkpoint=path):
         with pytest.raises(ic.JournalError, match="in use"):
             ic.Optimizer(9, checkpoint=path)
-        code = "import sys, iagacore; sys.stderr = sys.stdout; iagacore.Optimizer(9, checkpoint=sys.argv[1])"
-        assert "in use" in python(code, path).communicate()[0]
+        code = "import sys, iagacore; iagacore.Optimizer(9, checkpoint=sys.argv[1])"
+        assert "in use" in python(code, path, stderr=subprocess.STDOUT).communicate()[0]
     assert ic.maximize(rugged, 9, max_evals=9, checkpoint=path).nfev == 9
 
 

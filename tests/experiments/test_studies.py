@@ -61,12 +61,9 @@ def test_table1_has_every_cell_beside_the_papers_figure():
 
 
 def test_ablations_and_conflicts():
-    assert (
-        dict((row[0], row[3]) for row in ablations(1, workers=2).table)[
-            "IAGA+, no plateau reinforcement"
-        ]
-        == "never (0/1)"
-    )
+    assert {row[0]: row[3] for row in ablations(1, workers=2).table}[
+        "IAGA+, no plateau reinforcement"
+    ] == "never (0/1)"
     solved = {run.problem for run in conflicts(1, workers=2).study.runs if run.success}
     assert {"32 positions, size 2", "12 positions, size 2"} <= solved
 

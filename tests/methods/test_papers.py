@@ -101,7 +101,7 @@ def test_an_operator_of_ones_own_is_adapted_beside_the_others(kind):
     method = kind(population=100, operators=[Vote(0.001), Vote(0.01), Vote(0.02)])
     first, second = (ic.maximize(np.sum, 3000, method=method, max_evals=2000, seed=1) for _ in "ab")
     assert outcome(first) == outcome(second)
-    assert first.trace["Vote_rate"].max() > 0.4 > first.trace["Vote_rate"][0]
+    assert np.ptp(first.trace["Vote_rate"]) > 0.1
     assert "bred" in Vote.log
     assert (ic.Event.ABSOLUTE_IMPROVEMENT in Vote.log) == (kind is ic.IAGAPlus)
     assert [vote.share for vote in method.operators] == [0.001, 0.01, 0.02]

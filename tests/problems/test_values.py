@@ -31,7 +31,7 @@ def families(n, seed):
     """Each problem with its twin."""
     rng = np.random.default_rng(seed)
     road = RoyalRoad(*((n // 5, 5) if n % 5 == 0 else (1, n)), seed=seed)
-    yield road, lambda X: (X == road.target).reshape(len(X), road.n_blocks, -1).all(2).sum(1)
+    yield road, lambda X: (road.target == X).reshape(len(X), road.n_blocks, -1).all(2).sum(1)
     texts = random_patterns(n, rng)
     yield Patterns(texts), lambda X: twins.patterns(texts, X)
     for adjacent in (True, False):

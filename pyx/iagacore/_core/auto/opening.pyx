@@ -76,7 +76,7 @@ cdef class Opening(Search):
                 locus = climber.order[n_tested]
                 old = self.board.effects[locus] * (1 - 2 * get_bit(climber.x, locus))
                 new = probe.scores[i].value - climber.score.value
-                n_upset += fabs(new - old) > 0.25 * max(fabs(new), fabs(old))
+                n_upset += fabs(new - old) > 0.45 * max(fabs(new), fabs(old))
                 n_tested += 1
                 n_steady = n_tested - n_upset
         self.board.rough = self.board.leaning = n_upset >= enough

@@ -50,7 +50,8 @@ cdef class Portfolio(Method):
 
     def __init__(self, Board board not None, list searches, Gate gate not None, word seed):
         # Two strands may propose one string, and the second takes a row but no evaluation.
-        super().__init__(board.n_bits, board.width, 2 * board.width + 8 * (board.width > 1), seed)
+        capacity = 3 * board.width + 16 * (board.width > 1)
+        super().__init__(board.n_bits, board.width, capacity, seed)
         self.board, self.gate, self.needs_gil = board, gate, True
         board.fewest_ones, board.most_ones = gate.fewest_ones, gate.most_ones
         self.searches, self.n_seats = list(searches), len(searches)
@@ -115,6 +116,8 @@ cdef class Portfolio(Method):
                 self.gate.screen(self.batch.size)
                 self.unscreened = False
                 self.board.n_idle = self.gate.n_idle
+                if self.batch.size - self.gate.n_waiting > 2 * self.board.width:
+                    self.seats[self.current].stuck |= self.gate.repeats(self.batch.size - 1)
                 if self.gate.take_back():
                     self.seats[self.current].credit += 1 - FREE_COST
                     self.deliver(self.batch.size, 0)

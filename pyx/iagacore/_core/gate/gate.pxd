@@ -47,3 +47,5 @@ cdef class Gate(Arena):
     cdef void answer(self, Py_ssize_t i, double value) noexcept nogil
     cdef int count(self) except -1 nogil
     cdef object hand_out(self, object matrix)
+    cdef inline bint repeats(self, Py_ssize_t i) noexcept nogil:
+        return self.tickets[i].state == REPEATED
