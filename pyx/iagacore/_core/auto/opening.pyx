@@ -67,6 +67,8 @@ cdef class Opening(Search):
         # Coarse values often repeat by chance, and coarse fractions mark a score on a test set.
         fractional = any([size % 1 for size in sizes])
         cdef Py_ssize_t enough = 6 if n_sizes >= N_FIRST - 1 else 2 if fractional else 4
+        # A warp rescales all effects a little, but it leaves none at exactly 0.
+        cdef double notable = 0.2 if sizes[0] == 0 else 0.45
         while n_upset < enough and n_steady <= N_RETESTED - enough and measured(climber.score):
             probe.size = 0
             for locus in climber.order[n_tested:min(n_tested + self.board.width, N_RETESTED)]:
@@ -76,7 +78,7 @@ cdef class Opening(Search):
                 locus = climber.order[n_tested]
                 old = self.board.effects[locus] * (1 - 2 * get_bit(climber.x, locus))
                 new = probe.scores[i].value - climber.score.value
-                n_upset += fabs(new - old) > 0.45 * max(fabs(new), fabs(old))
+                n_upset += fabs(new - old) > notable * max(fabs(new), fabs(old))
                 n_tested += 1
                 n_steady = n_tested - n_upset
         self.board.rough = self.board.leaning = n_upset >= enough
