@@ -37,7 +37,6 @@ directives = {
     "infer_types": True,
     "boundscheck": checked,
     "initializedcheck": checked,
-    "nonecheck": checked,
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
