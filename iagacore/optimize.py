@@ -1,7 +1,6 @@
 """`maximize` and `minimize`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Unpack
 
 from iagacore import checks
@@ -74,16 +73,10 @@ def minimize(
 
 
 def optimize(
-    objective: Callable[[Bits], Any],
-    n_bits: int | None,
-    sense: Sense,
-    options: Options,
-    *,
-    always_cached: bool = False,
+    objective: Callable[[Bits], Any], n_bits: int | None, sense: Sense, options: Options
 ) -> Result:
     checks.function("the objective", objective)
     if n_bits is None and (n_bits := stated_bits(objective)) is None:
         raise TypeError("n_bits is needed, since the objective does not state it")
     with Optimizer(n_bits, sense=sense, **options) as optimizer:
-        optimizer._setup = replace(optimizer._setup, always_cached=always_cached)
         return optimizer.run(objective)

@@ -5,8 +5,11 @@ import warnings
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from inspect import currentframe
+from itertools import takewhile
 from threading import RLock
 from time import monotonic
+from traceback import walk_stack
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -73,7 +76,8 @@ class Optimizer:
             self._key = self._replay.adopt(self._key, seeded=options.get("seed") is not None)
         self._search: Search | None = None
         self._lock = RLock()
-        self._running = self._asking = False
+        self._running = False
+        self._asking: Search | None = None  # the search, while ask and tell drive it
         self._deadline = math.inf
         self._stop: str | None = None  # a reason that the engine does not know of
         self._n_warned = 0
@@ -90,7 +94,7 @@ class Optimizer:
         options = self._options | options
         with self._lock:
             self._check_idle()
-            self._running, self._asking, self._stop = True, False, None
+            self._running, self._asking, self._stop = True, None, None
         try:
             with closing(route_for(objective, options, self._replay)) as route:
                 self._drive(self._begin(objective, route.batch_size), route, options)
@@ -106,8 +110,8 @@ class Optimizer:
     def ask(self) -> Bits:
         """The strings that wait for a value, one a row. There are none once the search is done."""
         with self._lock:
-            search = self._prepare()
-            return search.engine.ask(0 if self._stop else NO_LIMIT)
+            search = self._asking or self._start_asking()
+            return search.engine.ask(self._prepare(search))
 
     def tell(self, candidates: ArrayLike, values: ArrayLike) -> None:
         """Give values to any of the rows that `ask` returned, in any order."""
@@ -128,8 +132,9 @@ class Optimizer:
         with self._lock:
             if self._search is None or self._running:
                 return False
-            search = self._prepare() if self._asking else self._search
-            return bool(self._stop or search.engine.stop)
+            if self._asking:
+                return not self._prepare(self._asking)
+            return bool(self._stop or self._search.engine.stop)
 
     @property
     def result(self) -> Result:
@@ -157,7 +162,7 @@ class Optimizer:
         """The search is built at first use, since it depends on the kind of objective."""
         problem = objective if isinstance(objective, Problem) and objective._compiled else None
         search = self._search
-        if search is not None and (search.records.nfev or self._stop or search.engine.held()):
+        if search is not None and (search.records.nfev or search.engine.held()):
             if search.problem is not problem and _digest(search.problem) != _digest(problem):
                 raise ValueError("the search so far was on another objective: use a new Optimizer")
             return search
@@ -185,23 +190,23 @@ class Optimizer:
                     ended = search.end_generation(watched=bool(callback))
                 if callback and (ended or engine.stop) and search.records.nfev > reported:
                     reported = search.records.nfev
-                    if callback(search.result(engine.stop)):
+                    if callback(self._report(interim=True)):
                         self._stop = "callback"
         finally:
             bar.close(*search.status())
             if self._replay:
                 self._replay.flush(engine)
 
-    def _prepare(self) -> Search:
-        """Advance until strings wait for a value that the journal does not hold."""
-        search = self._search
-        if search is None or not self._asking:
-            search = self._start_asking()
+    def _prepare(self, search: Search) -> int:
+        """Advance until strings wait for a value that the journal does not hold.
+
+        Returns how many of them may be handed out.
+        """
         engine, callback = search.engine, self._options.get("callback")
         while not self._stop:
             if engine.n_generations >= engine.pause_at:
                 search.end_generation(watched=bool(callback))
-                if callback and callback(search.result(engine.stop)):
+                if callback and callback(self._report(interim=True)):
                     self._stop = "callback"
             elif engine.stop:
                 break
@@ -209,17 +214,14 @@ class Optimizer:
                 self._stop = "max_time"
             elif engine.advance(None, SLICE_SECONDS):
                 if not self._replay:
-                    return search
+                    return NO_LIMIT
                 began = monotonic()
-                engine.ask(NO_LIMIT)
-                tickets = engine.tickets()
-                fresh = self._replay.answer(engine, tickets)
+                _, tickets, self._stop = self._replay.waiting(engine, NO_LIMIT)
                 self._deadline += monotonic() - began
-                if fresh and self._replay.room(engine) > 0:
-                    return search
-                self._stop = "max_evals" if fresh else None
+                if tickets:
+                    return len(tickets)
         self.close()
-        return search
+        return 0
 
     def _start_asking(self) -> Search:
         self._check_idle()
@@ -229,14 +231,15 @@ class Optimizer:
         search = self._search or self._begin(None, Route.batch_size_for(options))
         search.set_limits(options, defaults=False)
         self._deadline = monotonic() + (options.get("max_time") or math.inf)
-        self._asking, self._stop = True, None
+        self._asking, self._stop = search, None
         return search
 
-    def _report(self) -> Result:
+    def _report(self, *, interim: bool = False) -> Result:
+        """An interim result does not run ahead of a replay, so callbacks see what they saw."""
         with self._lock:
             search = self._search or Search(self._setup, self._key, None, 1)
             stop = search.engine.stop or self._stop
-            if self._replay is None:
+            if self._replay is None or (interim and not self._replay.diverged):
                 return search.result(stop)
             return search.result(stop, self._replay.best_unclaimed(), self._replay.n_unclaimed)
 
@@ -246,7 +249,13 @@ class Optimizer:
             self._n_warned, error = search.records.n_failed, search.engine.last_error
             cause = f"gave NaN or raised (last: {error})" if error else "gave NaN"
             message = f"{self._n_warned} evaluations {cause}; their strings rank worst"
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
+            warnings.warn(message, RuntimeWarning, stacklevel=_depth_in_package())
+
+
+def _depth_in_package() -> int:
+    """The stack level of the user's own line, as the caller of this function counts."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    return sum(1 for _ in takewhile(lambda name: name.startswith("iagacore"), modules))
 
 
 def _digest(problem: Problem | None) -> str | None:

@@ -48,7 +48,6 @@ class Setup:
     constraint: Any
     noisy: bool
     dtype: np.dtype[Any]
-    always_cached: bool = False  # even a built-in problem under the papers' methods
 
     @property
     def restricted(self) -> bool:
@@ -70,9 +69,11 @@ class Search:
     def __init__(self, setup: Setup, key: int, problem: Problem | None, batch_size: int) -> None:
         self.setup, self.problem = setup, problem
         random = Random(key)
+        self._built_in = problem is not None and not problem._veiled
         # The searches on stated structure know nothing of other restrictions.
-        stated = None if problem is None or setup.restricted or setup.noisy else problem._parts
-        cached = problem is None or setup.always_cached or setup.method._needs_cache(stated)
+        plain = self._built_in and not (setup.restricted or setup.noisy)
+        stated = problem._parts if problem and plain else None
+        cached = not self._built_in or setup.method._needs_cache(stated)
         gate = Gate(
             setup.n_bits,
             random.getrandbits(64),
@@ -100,8 +101,7 @@ class Search:
         max_evals, patience = options.get("max_evals"), options.get("patience")
         engine.max_generations = NO_LIMIT
         if defaults and not (max_evals or patience or options.get("max_time")):
-            compiled = problem is not None and not self.setup.always_cached
-            max_evals = self.strategy.default_evaluations(compiled=compiled)
+            max_evals = self.strategy.default_evaluations(compiled=self._built_in)
             engine.max_generations = NO_LIMIT if max_evals else 10_000
         engine.max_evals = int(min(max_evals or NO_LIMIT, NO_LIMIT))
         engine.patience = int(min(patience or NO_LIMIT, NO_LIMIT))
@@ -136,8 +136,12 @@ class Search:
         standings, history = self.records.podium.standings(), self.records.history()
         held = self.engine.held()
         nfev += len(held) + n_aside
-        others = [entry for entry in held + (aside or []) if not math.isnan(entry[1])]
-        if others and not (setup.noisy and history):
+        # Under noise a single value is the result only while there is nothing better.
+        unsure = not history or self.records.provisional
+        singles = [] if setup.noisy and (history or aside) else held
+        others = [entry for entry in singles + (aside or []) if not math.isnan(entry[1])]
+        if others:
+            standings = [] if setup.noisy and unsure else standings
             valued = [entry for entry in standings if not math.isnan(entry[1])]
             merged = sorted((dict(valued + others)).items(), key=lambda entry: -entry[1])
             if not valued or merged[0][1] > valued[0][1]:
@@ -159,7 +163,9 @@ class Search:
             nit=self.engine.nit,
             success=value > -math.inf and not value < self.engine.target,
             message=message,
-            proven=stop in ("proven", "exhausted") or self._is_known_optimum(value),
+            proven=stop == "proven"
+            or (stop == "exhausted" and not self.records.n_failed)
+            or self._is_known_optimum(value),
             _standings=standings,
             _history=history,
             _sign=setup.sign,

@@ -86,13 +86,14 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         accepts = get_tags(self).input_tags
+        raw = hasattr(X, "iloc") or hasattr(self.estimator, "steps")  # for the estimator to judge
         checked = validate_data(
             self,
             X,
             y,
             accept_sparse="csr" if accepts.sparse else False,
-            ensure_all_finite=not accepts.allow_nan,
-            dtype=None if hasattr(X, "iloc") else "numeric",
+            ensure_all_finite=not (accepts.allow_nan or raw),
+            dtype=None if raw else "numeric",
             **({} if y is None else {"multi_output": True}),
         )
         matrix, y = (checked, None) if y is None else checked
@@ -126,7 +127,9 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
             return n_features
         if isinstance(most, Integral):
             return checks.integer("max_features", most)
-        return max(1, int(checks.real("a fractional max_features", most, 1e-9, 1) * n_features))
+        return max(
+            1, int(checks.real("a fractional max_features", most, 1e-9, 1) * n_features + 1e-9)
+        )
 
     def _get_support_mask(self) -> Bits:
         check_is_fitted(self, "support_")
@@ -134,7 +137,8 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
-        tags.input_tags.allow_nan = inner.input_tags.allow_nan
+        # A pipeline does not tell whether one of its steps imputes.
+        tags.input_tags.allow_nan = inner.input_tags.allow_nan or hasattr(self.estimator, "steps")
         tags.input_tags.sparse = inner.input_tags.sparse
         tags.target_tags.required = inner.target_tags.required
         return tags

@@ -2,6 +2,7 @@ import ioh
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -49,3 +50,10 @@ def test_an_ioh_problem_works_as_it_is_with_its_logger(method, tmp_path):
     problem.reset()
     logger.close()
     assert next(tmp_path.rglob("*.dat")).read_text().splitlines()[-1].startswith("700 ")
+
+
+def test_a_pipeline_may_impute(data):
+    X, y = data[0].mask(np.eye(90, 10, dtype=bool)), data[1]
+    estimator = make_pipeline(SimpleImputer(), LinearRegression())
+    selector = FeatureSelector(estimator, cv=2, max_features=2, max_evals=55)
+    assert selector.fit_transform(X.to_numpy(), y).shape == (90, 2)

@@ -106,6 +106,7 @@ def test_a_return_that_is_no_number_is_named_and_the_optimizer_goes_on(value):
         ({"workers": 0}, "workers"),
         ({"workers": "all"}, "workers"),
         ({"callback": 3}, "callable"),
+        ({"constraint": lambda x: x.sum() <= 3}, "size of the violation"),
     ],
 )
 def test_bad_options_are_refused_before_the_first_call(options, cause):
@@ -226,7 +227,7 @@ def test_any_order_of_ask_and_tell_gives_a_true_result(
         max_evals=400,
         noisy=noisy,
         n_ones=(low, high),
-        constraint=(lambda x: x[0] and not x[-1]) if constrained else None,
+        constraint=(lambda x: int(x[0]) - int(x[-1])) if constrained else None,
     )
     while len(rows := optimizer.ask()):
         assert ((low <= rows.sum(1)) & (rows.sum(1) <= high)).all()
@@ -240,3 +241,10 @@ def test_any_order_of_ask_and_tell_gives_a_true_result(
     if numbers and not noisy:
         assert len(dict(told)) == len(told)
         assert result.fun == max(numbers) == dict(told)[bytes(result.x)]
+
+
+def test_a_failed_string_leaves_an_exhausted_space_unproven_and_warns_at_the_callers_line():
+    with pytest.warns(RuntimeWarning) as caught:
+        result = ic.maximize(lambda x: np.nan if x.all() else x.sum(), 4)
+    assert (result.fun, result.message, result.proven) == (3, "tried every string", False)
+    assert caught[0].filename == __file__

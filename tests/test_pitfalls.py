@@ -148,7 +148,7 @@ def test_feasible_comes_first(method):
 
 
 def test_a_run_without_feasible_strings_ends(method):
-    result = ic.maximize(rugged, 70, method=method, constraint=lambda x: True, seed=1)
+    result = ic.maximize(rugged, 70, method=method, constraint=lambda x: 1, seed=1)
     assert (result.success, len(result.x)) == (False, 70)
     assert "100,000 proposals" in result.message
 

@@ -23,7 +23,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    arguments = parser.parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    if "--target" in words[:-1]:  # argparse would take -1e3 for an option
+        at = words.index("--target")
+        words[at : at + 2] = [f"--target={words[at + 1]}"]
+    arguments = parser.parse_args(words)
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()

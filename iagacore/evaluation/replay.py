@@ -9,7 +9,7 @@ import numpy as np
 
 from iagacore._core.gate.engine import Engine
 from iagacore._core.gate.records import N_KEPT
-from iagacore._core.gate.values import as_number
+from iagacore._core.gate.values import as_violation
 from iagacore.checks import Bits
 from iagacore.evaluation.journal import Journal
 from iagacore.result import string_from
@@ -24,6 +24,8 @@ class Replay:
         self._stored = journal.settings()
         self._unclaimed: dict[bytes, list[float]] = {}  # each string's values, the next one last
         self.n_unclaimed = 0
+        self.diverged = False  # the search wants new strings while stored ones are unclaimed
+        self._best: list[tuple[bytes, float]] | None = None
         self._verified = setup.noisy
 
     def adopt(self, key: int, *, seeded: bool) -> int:
@@ -62,7 +64,7 @@ class Replay:
             raise self.journal.refusal("is from a run on another problem")
         return int(self._stored.get("batch_size", batch_size))
 
-    def verify(self, value_of: Callable[[Bits], float], dtype: np.dtype[Any]) -> None:
+    def verify(self, value_of: Callable[[Bits], float | None], dtype: np.dtype[Any]) -> None:
         """Evaluate the best string and two others again, in case the objective has changed."""
         self.journal.settings()  # takes the file again, if an earlier run has let go of it
         if self._verified:
@@ -75,7 +77,7 @@ class Replay:
                 was = self._setup.sign * signed
                 now = value_of(string_from(string, self._setup.n_bits, dtype))
                 spread = abs(entries[0][1] - entries[len(entries) // 2][1])
-                if not math.isclose(
+                if now is not None and not math.isclose(
                     now, was, rel_tol=1e-12, abs_tol=TOLERANCE * (spread or abs(was))
                 ):
                     raise self.journal.refusal(
@@ -84,8 +86,14 @@ class Replay:
                     )
         self._verified = True
 
-    def answer(self, engine: Engine, tickets: list[int]) -> list[int]:
-        """Answer the rows that the journal holds, and return the places of the others."""
+    def waiting(self, engine: Engine, most: int) -> tuple[Bits, list[int], str | None]:
+        """Answer the waiting rows that the journal holds.
+
+        Returns those that are still to be evaluated with their tickets, or a reason to stop.
+        """
+        rows, tickets = engine.ask(most), engine.tickets()
+        if not self.n_unclaimed:
+            return rows, tickets, None
         fresh, known, values = [], [], []
         for place, string in enumerate(engine.packed(tickets)):
             if string in self._unclaimed:
@@ -97,18 +105,21 @@ class Replay:
             else:
                 fresh.append(place)
         if known:
-            log, engine.log = engine.log, None
+            log, engine.log, self._best = engine.log, None, None
             try:
                 engine.answer(known, values, "the journal")
             finally:
                 engine.log = log
-        return fresh
-
-    def room(self, engine: Engine) -> int:
-        """Fresh evaluations left: rows that the search has not asked for were paid for too."""
-        return max(
-            0, engine.max_evals - engine.records.nfev - len(engine.held()) - self.n_unclaimed
-        )
+        stop = None
+        if fresh and self.n_unclaimed:  # the search has changed, but those rows were paid for too
+            self.diverged = True
+            room = engine.max_evals - engine.records.nfev - len(engine.held()) - self.n_unclaimed
+            if any(value >= engine.target for _, value in self.best_unclaimed()[:1]):
+                stop = "target"
+            elif room <= 0:
+                stop = "max_evals"
+            fresh = [] if stop else fresh[:room]
+        return rows[fresh], [tickets[place] for place in fresh], stop
 
     def flush(self, engine: Engine) -> None:
         """Commit the evaluations that the engine has logged."""
@@ -117,18 +128,29 @@ class Replay:
             engine.log = []
 
     def best_unclaimed(self) -> list[tuple[bytes, float]]:
-        return list(islice(self._feasible(self._ranked()), N_KEPT))
+        if self._best is None:
+            self._best = list(islice(self._feasible(self._ranked()), N_KEPT))
+        return self._best
 
     def _ranked(self) -> list[tuple[bytes, float]]:
-        entries = [(x, self._setup.sign * values[-1]) for x, values in self._unclaimed.items()]
-        return sorted((e for e in reversed(entries) if not math.isnan(e[1])), key=lambda e: -e[1])
+        """With signed values, best first."""
+        sign, stored = self._setup.sign, reversed(self._unclaimed.items())
+        samples = {x: [sign * y for y in values if not math.isnan(y)] for x, values in stored}
+        if not self._setup.noisy:
+            return sorted(((x, ys[-1]) for x, ys in samples.items() if ys), key=lambda e: -e[1])
+        # Of the strings measured most, earlier values pick one and later ones say what it is worth.
+        most = max(map(len, samples.values()), default=0)
+        audited = [(x, ys) for x, ys in samples.items() if len(ys) >= max(2, most / 4)]
+        if not audited:
+            return []
+        x, ys = max(audited, key=lambda entry: np.mean(entry[1][len(entry[1]) // 2 :]))
+        return [(x, float(np.mean(ys[: len(ys) // 2])))]
 
     def _feasible(self, entries: list[tuple[bytes, float]]) -> Iterator[tuple[bytes, float]]:
         """The constraint may have changed since the rows were written."""
         setup = self._setup
         for entry in entries:
-            if setup.constraint is not None:
-                violation = setup.constraint(string_from(entry[0], setup.n_bits, setup.dtype))
-                if not as_number(violation, "the constraint") <= 0:
-                    continue
-            yield entry
+            if setup.constraint is None or not as_violation(
+                setup.constraint(string_from(entry[0], setup.n_bits, setup.dtype))
+            ):
+                yield entry

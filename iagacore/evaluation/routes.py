@@ -75,15 +75,13 @@ class Relayed(Route):
             return stop
         if not engine.advance(None, min(seconds, self._deadline - began)):
             return self._tick()
-        rows, tickets = engine.ask(self._most), engine.tickets()
-        if replay and replay.n_unclaimed:
-            fresh = replay.answer(engine, tickets)
-            if not fresh:
-                self._deadline += monotonic() - began
-                return self._tick()
-            if not (fresh := fresh[: replay.room(engine)]):
-                return "max_evals"
-            rows, tickets = rows[fresh], [tickets[i] for i in fresh]
+        if replay:
+            rows, tickets, stop = replay.waiting(engine, self._most)
+            if not tickets:
+                self._deadline += monotonic() - began  # replaying is off the clock
+                return stop or self._tick()
+        else:
+            rows, tickets = engine.ask(self._most), engine.tickets()
         for first, answers in self._evaluate(rows):
             answered = tickets[first : first + len(answers.values)]
             engine.last_error = answers.forgiven or engine.last_error
@@ -101,9 +99,10 @@ class Relayed(Route):
             return self._workers.evaluate(rows, self._tick)
         return iter([(0, self._caller(rows))])
 
-    def _value_of(self, x: Bits) -> float:
+    def _value_of(self, x: Bits) -> float | None:
+        """None for a failure that is forgiven, which says nothing of the objective."""
         ((_, answers),) = self._evaluate(x[None])
-        return float(answers.values[0])
+        return None if answers.forgiven else float(answers.values[0])
 
 
 def route_for(

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import count
 from queue import Empty, SimpleQueue
 from time import monotonic
+from traceback import format_exception
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,13 @@ _guests: dict[str, Job] = {}  # of the last few runs that this process has worke
 
 
 class WorkerError(RuntimeError):
-    """A worker died, or the objective could not be sent to it."""
+    """A worker died, or something could not be sent to or from it."""
 
 
 class Workers:
     def __init__(self, pool: Any, job: Job, vectorized: bool) -> None:
         self._pool, self._job, self._vectorized = pool, job, vectorized
-        self._token, self._serials = os.urandom(16).hex(), count()
+        self._token, self._serials = f"{os.getpid()}-{os.urandom(16).hex()}", count()
         self._chunk = 1
         _own[self._token] = job
         # A few strings each even out their durations, but larger batches cost evaluations.
@@ -136,8 +137,31 @@ def _work(
         job = _guests[token] = pickle.loads(pickled)
         for old in list(_guests)[:-N_GUESTS]:
             _guests.pop(old, None)
-    began = monotonic()
-    return job(np.array(rows)), monotonic() - began  # a copy, since Dask's arrays may be read-only
+    at_home, began = token in _own and token.startswith(f"{os.getpid()}-"), monotonic()
+    try:
+        answers = job(np.array(rows))  # a copy, since Dask's arrays may be read-only
+    except Exception as error:
+        if at_home:
+            raise
+        raise _portable(error) from None
+    if answers.error and not at_home:
+        answers = answers._replace(error=_portable(answers.error))
+    return answers, monotonic() - began
+
+
+def _portable(error: Exception) -> Exception:
+    """With its traceback as a note; or, if it cannot be unpickled, one that describes it."""
+    import cloudpickle
+
+    note = "On the worker:\n" + "".join(format_exception(error))
+    try:
+        pickle.loads(cloudpickle.dumps(error))
+    except Exception:
+        error = WorkerError(
+            f"the objective raised {error!r}, which cannot travel between processes"
+        )
+    error.add_note(note)
+    return error
 
 
 def _explained(failure: Exception) -> Exception:

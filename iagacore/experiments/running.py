@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from time import monotonic, perf_counter
 from typing import Any, Unpack
@@ -16,9 +16,10 @@ from iagacore.evaluation.objective import stated_bits
 from iagacore.evaluation.pools import Pool, pool_from
 from iagacore.evaluation.workers import Workers
 from iagacore.experiments.tables import Run, Study
-from iagacore.methods import METHODS, Auto, Method, method_from
+from iagacore.methods import METHODS, Method, method_from
 from iagacore.optimize import optimize
 from iagacore.options import Options, check_options
+from iagacore.problems import Problem
 from iagacore.progress import Progress
 
 # A problem; a function with its number of bits; or a maker of either, called with `seed=`.
@@ -36,6 +37,14 @@ class Cell:
     options: Options
     sense: Sense | None = None
     to_optimum: bool = False  # take each instance's exact optimum as the target
+
+
+class StudyInterrupted(KeyboardInterrupt):
+    """Ctrl-C during a study. `study` holds the runs that had finished."""
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(f"after {len(study.runs)} runs")
+        self.study = study
 
 
 def study(
@@ -66,7 +75,7 @@ def study(
     seed, workers, progress = (options.pop(name, None) for name in ("seed", "workers", "progress"))  # type: ignore[misc]
     settings = {name: method_from(one) for name, one in _named(methods, "methods").items()}
     cells = [
-        Cell(method, problem, _blindfolded(one), source, options, sense)
+        Cell(method, problem, one, source, options, sense)
         for problem, source in _named(problems, "problems").items()
         for method, one in settings.items()
     ]
@@ -82,7 +91,7 @@ def run_cells(
     *,
     as_papers: bool,
 ) -> Study:
-    """The papers count every offspring, so `as_papers` leaves built-in problems uncached."""
+    """The papers count every offspring, so `as_papers` leaves built-in problems as they are."""
     runs = checks.integer("runs", runs, 1, 10**6)
     plan = np.array([(cell, run) for cell in range(len(cells)) for run in range(runs)])
     job = partial(_run_some, cells, checks.seed_key(seed), as_papers)
@@ -93,6 +102,8 @@ def run_cells(
             finished.update(enumerate(outcomes.values, first))
             if monotonic() > bar.due:
                 bar.show(len(finished))
+    except KeyboardInterrupt:
+        raise StudyInterrupted(Study([finished[i] for i in sorted(finished)])) from None
     finally:
         bar.close(len(finished))
     return Study([finished[i] for i in range(len(plan))])
@@ -138,17 +149,16 @@ def _run(cell: Cell, key: int, run: int, as_papers: bool) -> Run:
     options = cell.options | Options(method=cell.settings, seed=seed, progress=False)
     if cell.to_optimum:
         options["target"] = objective.optimum  # type: ignore[attr-defined]
+    if isinstance(objective, Problem) and not as_papers:
+        objective = objective._as_black_box()
     began = perf_counter()
-    result = optimize(objective, n_bits, sense, options, always_cached=not as_papers)
+    result = optimize(objective, n_bits, sense, options)
     return Run.of(cell.method, cell.problem, run, seed, sense, result, perf_counter() - began)
 
 
-def _blindfolded(method: Method) -> Method:
-    return replace(method, use_structure=False) if isinstance(method, Auto) else method
-
-
 def _named(items: Any, what: str) -> dict[str, Any]:
-    if isinstance(items, str | Method) or callable(items):
+    is_pair = isinstance(items, tuple) and len(items) == 2 and isinstance(items[1], int)
+    if is_pair or isinstance(items, str | Method) or callable(items):
         items = [items]
     named = {str(name): item for name, item in items.items()} if isinstance(items, Mapping) else {}
     for item in () if isinstance(items, Mapping) else items:
@@ -163,7 +173,8 @@ def _label(item: Any) -> str:
     if isinstance(item, Method):
         return next((name for name, kind in METHODS.items() if isinstance(item, type(kind))), "own")
     if isinstance(item, partial):
-        return f"{_label(item.func)}({', '.join(map(str, item.args))})"
+        arguments = [*map(str, item.args), *(f"{k}={v}" for k, v in item.keywords.items())]
+        return f"{_label(item.func)}({', '.join(arguments)})"
     if isinstance(item, tuple):
         return _label(item[0])
     return item if isinstance(item, str) else getattr(item, "__name__", repr(item).strip("<>"))

@@ -94,13 +94,13 @@ class Study:
         rows = self.summary() if summary else self.rows
         with Path(path).open("w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file)
-            writer.writerow(rows[0])
+            writer.writerow(rows[0] if rows else COLUMNS)
             writer.writerows(map(_inert, row.values()) for row in rows)
 
     def __str__(self) -> str:
         rows = self.summary()
         body = [[v if isinstance(v, str) else f"{v:.7g}" for v in row.values()] for row in rows]
-        return aligned([list(rows[0]), *body])
+        return aligned([list(rows[0]), *body]) if rows else "no runs"
 
 
 def _inert(value: Any) -> Any:

@@ -17,7 +17,7 @@ from iagacore.result import Series
 
 @dataclass(frozen=True)
 class Task:
-    """All that a method is told. Neither the objective nor the budget is among it."""
+    """All that a method is told. The gate can screen a string, but cannot evaluate one."""
 
     n_bits: int
     sign: float

@@ -15,6 +15,7 @@ from iagacore.methods.dealing import deal
 from iagacore.result import Series
 
 MAX_BINS = 2**26
+MOST_BY_DEFAULT = 50_000  # detectors; a step takes a millisecond by then
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class CLGA(Method):
     combination_ratio
         How many copies of each possible detector the population holds (the paper's equation 1).
     detectors
-        d, for each chromosome; by default three for every four bits, as in the paper.
+        d, for each chromosome; by default three for every four bits, as in the paper, up to 50,000.
     k
         Sites that one detector watches.
     mates
@@ -68,7 +69,8 @@ class CLGA(Method):
         checks.within_limit(f"the 2^{self.k} bins of a detector", 2 ** min(self.k, 64), MAX_BINS)
         n_sets, population = math.comb(n_bits, self.k), self.population or 20
         affordable = max(1, (MAX_BINS >> self.k) // population)
-        detectors = self.detectors or min((3 * n_bits + 2) // 4, n_sets, affordable)
+        usual = min((3 * n_bits + 2) // 4, MOST_BY_DEFAULT)
+        detectors = self.detectors or min(usual, n_sets, affordable)
         if detectors > n_sets:
             raise ValueError(
                 f"detectors={detectors} is more than the {n_sets} combinations "

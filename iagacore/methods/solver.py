@@ -38,13 +38,14 @@ class ModelSolver:
 
     def step(self) -> tuple[Words | None, int]:
         """One turn: a string if it beats all earlier ones, and the moves that were made."""
-        if not self._walkers:
+        if self._exact is None:
             self._exact = Elimination(self._parts, self._sign)
-        if self._exact and (cells := self._exact.cells):
+        if cells := self._exact.cells:
             cheap = cells <= CHEAP_CELLS + 2048 * self._parts.n_bits * (self._parts.n_bits > 64)
             if cheap or self.work > cells or self._moves > MOST_MOVES_BEFORE_EXACT:
-                exact, self._exact, self.proven = self._exact, None, True
-                return exact.solve(), 0
+                exact, self._exact = self._exact, None  # a plan serves once, even if interrupted
+                solution, self.proven = exact.solve(), True
+                return solution, 0
         if not self._walkers:
             self._enlist()
         turn = len(self._records)
@@ -60,11 +61,13 @@ class ModelSolver:
         self._records.append((leads, not leads and walker.standing > before, 0, 1))
         if leads:
             self._standing = walker.standing
-            self.proven = self._standing >= (0, self._ceiling)
+            self.proven = walker.perfect
         if len(self._records) == len(self._walkers):
             self._ras.update(defeats(self._records))
             self._records.clear()
-            self._round = min(LONGEST_ROUND, max(min(2 * self._round, 2e5), self.work / 8))
+            # A record costs a pass over the model, so rounds soon grow longer than that.
+            worthwhile = max(2e5, 8 * self._parts.n_conjunctions)
+            self._round = min(LONGEST_ROUND, max(min(2 * self._round, worthwhile), self.work / 8))
         return walker.best_row() if leads else None, moves
 
     def improve(self, budget: float) -> Words | None:
@@ -91,7 +94,6 @@ class ModelSolver:
             entrants.append((Annealing, landscape))
             if parts.n_bits <= 16 * landscape.work:  # its scan then costs no more than a flip
                 entrants.append((Tabu, landscape))
-        self._ceiling = entrants[0][1].ceiling
         self._costs = [landscape.work for _, landscape in entrants]  # of a move
         self._ras.rewards = [1.0] * len(entrants)
         self._walkers = [

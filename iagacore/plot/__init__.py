@@ -13,7 +13,7 @@ except ModuleNotFoundError as error:
 
 from iagacore.checks import Floats, Ints
 from iagacore.experiments.clga_paper import FIGURES, PAPER
-from iagacore.experiments.tables import Run, Study
+from iagacore.experiments.tables import Study
 from iagacore.methods import Model
 from iagacore.plot.layout import layout
 from iagacore.problems import Patterns
@@ -125,7 +125,9 @@ def _with_legend(ax: Axes) -> Axes:
 
 
 def _labelled(study: Study) -> dict[str, Any]:
-    cells: dict[tuple[str, str], list[Run]] = study.cells()
+    if not isinstance(study, Study):
+        raise TypeError(f"expected a Result or a Study, not {type(study).__name__}")
+    cells = study.cells()
     varies = [len({key[i] for key in cells}) > 1 for i in (0, 1)]
     shown = [0, 1] if all(varies) else [0] if varies[0] else [1]
     return {", ".join(key[i] for i in shown): runs for key, runs in cells.items()}

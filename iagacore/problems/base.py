@@ -1,8 +1,9 @@
 """What all built-in problems share."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,6 +32,7 @@ class Problem(ABC):
     sense: Sense = "max"
     _counts = False  # whether every value is a whole number
     _known_optimum: float | None = None  # without search
+    _veiled = False
 
     def __init__(self, n_bits: int) -> None:
         self.n_bits = checks.integer("n_bits", n_bits, 1, checks.MAX_BITS)
@@ -82,6 +84,12 @@ class Problem(ABC):
         for array in [self.n_bits, *self._data()]:
             digest.update(np.append(np.size(array), array).astype("<f8").data)
         return digest.hexdigest()
+
+    def _as_black_box(self) -> Self:
+        """A twin that is searched, cached and budgeted like any function, only faster."""
+        twin = copy(self)
+        twin._veiled, twin._kernel = True, self._kernel
+        return twin
 
     def _values(self, x: ArrayLike) -> Floats:
         return self._kernel.evaluate(x)

@@ -1,12 +1,17 @@
 """Pattern landscapes, and the royal road among them (IAGA paper, section 2)."""
 
 from collections.abc import Sequence
+from functools import partial
+from threading import Thread
 
 import numpy as np
 
 from iagacore import checks
 from iagacore.checks import Bits, Ints, Seed
 from iagacore.problems.base import Structured
+from iagacore.problems.graphs import StableSet
+
+MILP_SECONDS = 30
 
 
 class Patterns(Structured):
@@ -70,30 +75,37 @@ class Patterns(Structured):
     def _owners(self) -> Ints:
         return np.repeat(np.arange(len(self._lengths)), self._lengths)
 
-    def _optimal_string(self) -> Bits:
+    def _optimal_string(self) -> Bits | None:
         """From a maximum stable set of the essence graph."""
+        if (chosen := _maximum_stable_set(len(self._lengths), self.essence_graph())) is None:
+            return None
         x = np.zeros(self.n_bits, bool)
-        literals = self._literals[_maximum_stable_set(self)[self._owners()]]
+        literals = self._literals[chosen[self._owners()]]
         x[literals >> 1] = literals % 2
         return x
 
 
-def _maximum_stable_set(problem: Patterns) -> Bits:
+def _maximum_stable_set(n_vertices: int, edges: Ints) -> Bits | None:
+    """By elimination if the graph is narrow, or else as an integer program, within a time limit."""
     from scipy import optimize, sparse
 
-    n_patterns, edges = len(problem._lengths), problem.essence_graph()
-    if not len(edges):
-        return np.ones(n_patterns, bool)
+    if (chosen := StableSet(edges, n_bits=n_vertices)._optimal_string()) is not None:
+        return chosen
     rows = np.repeat(np.arange(len(edges)), 2)
-    ends = sparse.csr_matrix((np.ones(edges.size), (rows, edges.ravel())), (len(edges), n_patterns))
-    solution = optimize.milp(
-        -np.ones(n_patterns),
+    ends = sparse.csr_matrix((np.ones(edges.size), (rows, edges.ravel())), (len(edges), n_vertices))
+    solutions = []
+    solve = partial(
+        optimize.milp,
+        -np.ones(n_vertices),
         constraints=optimize.LinearConstraint(ends, ub=1),
-        integrality=np.ones(n_patterns, int),
+        integrality=np.ones(n_vertices, int),
         bounds=optimize.Bounds(0, 1),
-        options={"mip_rel_gap": 0},
+        options={"mip_rel_gap": 0, "time_limit": MILP_SECONDS},
     )
-    return np.asarray(solution.x) > 0.5
+    thread = Thread(target=lambda: solutions.append(solve()), daemon=True)  # it ignores Ctrl-C
+    thread.start()
+    thread.join()
+    return np.asarray(solutions[0].x) > 0.5 if solutions[0].success else None
 
 
 class RoyalRoad(Patterns):

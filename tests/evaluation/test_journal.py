@@ -191,3 +191,33 @@ def test_a_full_disk_is_named_and_leaves_the_journal_intact(path):
     assert len(y) > 10
     assert (X.sum(1) == y).all()
     assert ic.maximize(np.sum, 900, max_evals=1000, checkpoint=path).fun == 900
+
+
+def test_a_changed_search_keeps_to_the_budget_and_the_target(path):
+    ic.maximize(np.sum, 30, max_evals=100, checkpoint=path, seed=1)
+    seen = []
+    optimizer = ic.Optimizer(
+        30, checkpoint=path, method="clga", max_evals=150, callback=seen.append
+    )
+    while len(rows := optimizer.ask()):
+        optimizer.tell(rows, rows.sum(1))
+    assert (optimizer.result.nfev, seen[0].nfev > 100, seen[0].fun) == (150, True, 30)
+    result = ic.maximize(np.sum, 30, max_evals=900, checkpoint=path, method="tga", target=30)
+    assert (result.nfev, result.message) == (150, "reached the target")
+
+
+@pytest.mark.parametrize("budget", [2000, 2100])
+def test_a_changed_search_under_noise_keeps_the_audited_string(path, budget):
+    rng, options = np.random.default_rng(0), {"noisy": True, "checkpoint": path}
+    ic.maximize(lambda x: x.sum() + rng.normal(0, 3), 30, max_evals=2000, seed=1, **options)
+    result = ic.maximize(
+        lambda x: x.sum() + rng.normal(0, 3), 30, max_evals=budget, method="tga", **options
+    )
+    assert result.x.sum() >= 27
+    assert abs(result.fun - result.x.sum()) < 3
+
+
+def test_a_forgiven_failure_does_not_condemn_the_journal(path):
+    ic.maximize(rugged, 30, max_evals=50, checkpoint=path)
+    flaky = Recorder(lambda x: int(rugged(x)) // (len(flaky) > 1))
+    assert ic.maximize(flaky, 30, max_evals=60, checkpoint=path, on_error="worst").nfev == 60

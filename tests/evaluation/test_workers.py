@@ -158,3 +158,15 @@ def test_dask_runs_evaluations_and_studies():
         with joblib.parallel_config("dask"):
             assert ic.maximize(lambda x: os.getpid(), 9, workers=-1, max_evals=9).fun in pids
             assert study(workers=-1) == study()
+
+
+def test_an_exception_that_cannot_travel_is_described():
+    class Picky(Exception):
+        def __init__(self, message, code):
+            super().__init__(message)
+
+    def objective(x):
+        raise Picky("my message", 2)
+
+    with pytest.raises(ic.WorkerError, match=r"(?s)my message.*in objective"):
+        ic.maximize(objective, 9, workers=2)

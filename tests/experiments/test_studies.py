@@ -75,3 +75,16 @@ def test_certainty_orders_as_in_the_paper_and_is_drawn():
     assert verdicts["does as well with k=1, 2, 3 on P=1"] == "DOES NOT HOLD"
     figures = ic.plot.certainty_figures(report.study)
     assert [len(figure.axes[0].collections) for figure in figures.values()] == [3, 3, 4, 2]
+
+
+def test_an_interrupted_study_keeps_its_finished_runs():
+    def objective(x):
+        calls.append(x)
+        if len(calls) > 120:
+            raise KeyboardInterrupt
+        return x.sum()
+
+    calls = []
+    with pytest.raises(ic.experiments.StudyInterrupted) as caught:
+        study("tga", (objective, 30), 5, max_evals=50)
+    assert [row["run"] for row in caught.value.study.rows] == [0, 1]

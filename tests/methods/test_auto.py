@@ -183,3 +183,31 @@ def test_satisfying_every_clause_is_a_proof_and_a_contradiction_is_reported():
     assert ic.maximize(MaxSAT.random(300, 900, seed=1), seed=1).message == "the optimum is proven"
     result = ic.maximize(MaxSAT([[1, 2]], hard=[[1], [-1]]), seed=1)
     assert (result.success, result.message) == (False, "there is no feasible string")
+
+
+@pytest.mark.parametrize("penalty", [1e9, 1e15, 1e18])
+def test_huge_penalties_drift_into_neither_a_proof_nor_a_poor_result(penalty):
+    rng = np.random.default_rng(0)
+    gains, clashes = np.diag(10 * rng.random(80)), np.triu(rng.random((80, 80)) < 0.3, 1)
+    best = ic.maximize(QUBO(gains - 20 * clashes), max_evals=1e6, seed=1).fun
+    problem = QUBO(gains - penalty * (1 + rng.random((80, 80))) * clashes)
+    result = ic.maximize(problem, max_evals=1e6, seed=1)
+    assert not result.proven
+    assert result.fun >= 0.9 * best or penalty > 2**53  # the gains then vanish beside it
+
+
+def test_an_interrupted_exact_solution_is_made_again(monkeypatch):
+    class Interrupting:
+        cells = 1
+
+        def __init__(self, parts, sign):
+            monkeypatch.undo()
+
+        def solve(self):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("iagacore.methods.solver.Elimination", Interrupting)
+    problem, optimizer = NK(500, 3, seed=1), ic.Optimizer(500, seed=1)
+    with pytest.raises(ic.Interrupted):
+        optimizer.run(problem)
+    assert optimizer.run(problem).fun == problem.optimum

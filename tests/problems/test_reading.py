@@ -96,6 +96,7 @@ def test_quirks(load):
         ("maxcut", "3 1\n0 2 1\n", "line 2: an index is 0"),
         ("maxcut", "3 1\n1 2\n", "line 2: expected an entry"),
         ("maxcut", "3 1\n1 2 1,5\n", "line 2: a value must be a finite number"),
+        ("biqmac", "2 2\n1 2 -3\n2 1 -3\n", "both triangles"),
         ("biqmac", "3 1\n1 2 nan\n", "finite"),
         ("qubo", "p qubo 0 2 1 0\n2 2 1\n", "an index is 2"),
         ("clique", "p edge 9000000 1\ne 1 2\n", "line 1: .*limit"),
@@ -142,7 +143,8 @@ def test_matrices_and_graphs_round_trip(load, rows):
         return sum((w * (1 if i == j else off_diagonal) * X[:, i] * X[:, j] for i, j, w in rows), 0)
 
     assert (load(text(f"5 {m}", "{0} {1} {2}"), "maxcut")(X) == twins.cut(rows, X)).all()
-    assert (load(text(f"5 {m}", "{0} {1} {2}"), "biqmac")(X) == quadratic(2)).all()
+    if sorted((i, j) for i, j, _ in rows) != sorted((j, i) for i, j, _ in rows):
+        assert (load(text(f"5 {m}", "{0} {1} {2}"), "biqmac")(X) == quadratic(2)).all()
     assert (load(text(f"p qubo 0 5 0 {m}", "{3} {4} {2}"), "qubo")(X) == quadratic(1)).all()
     joined = np.zeros((5, 5), bool)
     for i, j, _ in rows:

@@ -149,3 +149,8 @@ def test_generators_follow_their_definitions():
 def test_bad_input_names_its_cause(make, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         make()
+
+
+def test_a_wide_essence_graph_is_solved_as_an_integer_program():
+    rivals = ["*" * i + "1" + "0" * (29 - i) for i in range(30)]  # every pair conflicts
+    assert Patterns([text + "*" for text in rivals] + ["*" * 30 + "1"]).optimum == 2

@@ -18,6 +18,9 @@ def read_maxcut(lines: Lines) -> MaxCut:
 def read_biqmac(lines: Lines) -> QUBO:
     """Only one triangle of the symmetric matrix is listed."""
     n_bits, pairs, values = _read_sized(lines)
+    upper, lower = (np.sort(p[p[:, 0] < p[:, 1]] @ [n_bits, 1]) for p in (pairs, pairs[:, ::-1]))
+    if len(upper) and np.array_equal(upper, lower):
+        raise ValueError("both triangles are listed, so each pair would count four times; keep one")
     return _qubo(n_bits, pairs, np.where(pairs[:, 0] == pairs[:, 1], values, 2 * values))
 
 

@@ -10,6 +10,7 @@ from iagacore._core.auto.inquiry cimport Hypothesis, Inquiry
 from iagacore._core.auto.odds cimport Odds, tally, worth_trying
 from iagacore._core.auto.polynomial cimport MOST_ORDER, Mask, Polynomial
 from iagacore._core.auto.search cimport Board, Search
+from iagacore._core.auto.warp cimport unwarp
 from iagacore._core.base.bits cimport last_word_mask, random_row, unpacked
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
@@ -91,7 +92,7 @@ cdef class Learner(Search):
         for w in range(self.n_words):
             flipped.rows[w] = self.board.best[w] ^ self.hypothesis.reference[w]
         return self.hypothesis.is_zero(
-            self.hypothesis.read(self.board.best_score)
+            unwarp(&self.hypothesis.warp, self.board.best_score.value)
             - self.hypothesis.polynomial.value(flipped.rows)
         )
 

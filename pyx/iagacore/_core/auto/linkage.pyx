@@ -23,12 +23,6 @@ cdef class Tree(Arena):
         self.leaves = <int*>self.alloc(n_bits, sizeof(int))
         self.clusters = <Cluster*>self.alloc(2 * n_bits, sizeof(Cluster))
 
-    def sets(self):
-        return [
-            sorted([locus for locus in self.leaves[cluster.start:cluster.start + cluster.size]])
-            for cluster in self.clusters[:self.n_clusters]
-        ]
-
 
 @cython.final
 cdef class Linkage(Arena):

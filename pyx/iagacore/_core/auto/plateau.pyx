@@ -117,8 +117,9 @@ cdef class Plateau(Search):
         copy_row(self.base, self.x, self.n_words)
         while groups:
             parts, probe.size = [], 0
-            for low, high in groups:
-                k = min(high - low, max(2, self.board.width // len(groups)))
+            some = [groups.pop() for _ in range(min(len(groups), self.board.width))]
+            for low, high in some:
+                k = min(high - low, max(2, self.board.width // len(some)))
                 for i in range(k):
                     parts.append((low + (high - low) * i // k, low + (high - low) * (i + 1) // k))
             for low, high in parts:
@@ -126,7 +127,6 @@ cdef class Plateau(Search):
             if not parts:
                 break
             yield
-            groups = []
             for i, (low, high) in enumerate(parts):
                 if better(level, probe.scores[i]):
                     if high - low == 1:

@@ -131,7 +131,7 @@ cdef class Portfolio(Method):
     cdef inline bint is_full(self) noexcept:
         if self.gate.noisy:
             return self.batch.size == self.board.width
-        return self.gate.n_waiting == self.board.width or self.batch.size == self.batch.capacity
+        return self.gate.n_waiting == self.board.width or self.batch.size == len(self.owners)
 
     cdef bint draw(self) except -1:
         """Add a row from the search that is owed most."""

@@ -64,6 +64,9 @@ cdef class Arena:
 
 @cython.final
 cdef class Ints:
+    def __cinit__(self):
+        self.at = <int*>granted(calloc(1, sizeof(int)))  # never NULL, which qsort must not get
+
     def __dealloc__(self):
         free(self.at)
 

@@ -15,6 +15,9 @@ cdef class Batch(Arena):
     cdef inline word* row(self, Py_ssize_t i) noexcept nogil:
         return self.rows + i * self.n_words
 
+    cdef inline bytes bytes_of(self, Py_ssize_t i):
+        return (<char*>self.row(i))[:8 * self.n_words]
+
 
 cdef class Method(Arena):
     cdef readonly Batch batch

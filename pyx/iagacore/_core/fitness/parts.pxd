@@ -1,5 +1,7 @@
 from libc.math cimport INFINITY
 
+from iagacore._core.base.bits cimport get_bit
+from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
 
 
@@ -24,3 +26,9 @@ cdef class Parts(Arena):
     cdef int read_tables(self, starts, loci, cells) except -1
     cdef inline bint is_hard(self, Py_ssize_t conjunction) noexcept nogil:
         return self.weights[conjunction] == -INFINITY
+
+    cdef inline int index(self, Py_ssize_t table, const word* row) noexcept nogil:
+        cdef int i, index = 0
+        for i in range(self.table_starts[table], self.table_starts[table + 1]):
+            index = 2 * index + get_bit(row, self.loci[i])
+        return index

@@ -3,7 +3,6 @@ cimport cython
 from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memcpy
 
-from iagacore._core.base.bits cimport get_bit
 from iagacore._core.base.cpu cimport word
 from iagacore._core.fitness.conjunctions cimport Conjunctions
 from iagacore._core.fitness.fitness cimport Fitness
@@ -60,13 +59,9 @@ cdef class SumFitness(Fitness):
         return self.hard.total(row)
 
     cdef double gathered(self, const word* row) noexcept nogil:
-        cdef Py_ssize_t t, i, index
         cdef double total = 0
         for t in range(self.parts.n_tables):
-            index = 0
-            for i in range(self.parts.table_starts[t], self.parts.table_starts[t + 1]):
-                index = 2 * index + get_bit(row, self.parts.loci[i])
-            total += self.parts.cells[self.parts.offsets[t] + index]
+            total += self.parts.cells[self.parts.offsets[t] + self.parts.index(t, row)]
         return total
 
     cdef double looked_up(self, const word* row) noexcept nogil:

@@ -4,12 +4,13 @@ from libc.limits cimport LLONG_MAX
 from libc.math cimport NAN
 from libc.stdint cimport uint8_t
 
-from iagacore._core.base.bits cimport pack, same_row, unpack_row
+from iagacore._core.base.bits cimport unpack_row
 from iagacore._core.base.cpu cimport seconds, word
 from iagacore._core.base.memory cimport Arena, address
 from iagacore._core.base.method cimport Batch, Method
 from iagacore._core.fitness.fitness cimport GROUP, Fitness
 from iagacore._core.gate.gate cimport ANSWERED, WAITING, Gate
+from iagacore._core.gate.matching cimport match
 from iagacore._core.gate.records cimport Records
 from iagacore._core.gate.values cimport as_number, as_numbers
 
@@ -201,11 +202,8 @@ cdef class Engine(Arena):
         return self.gate.count()
 
     cdef int note_down(self, Py_ssize_t i, double value) except -1 with gil:
-        self.log.append((self.n_proposed + i, self.bytes_of(i), value))
+        self.log.append((self.n_proposed + i, self.batch.bytes_of(i), value))
         return 0
-
-    cdef inline bytes bytes_of(self, Py_ssize_t i):
-        return (<char*>self.batch.row(i))[:8 * self.batch.n_words]
 
     cdef int call(self, objective, bint forgiving, double deadline) except -1:
         cdef Py_ssize_t k = 0
@@ -257,7 +255,7 @@ cdef class Engine(Arena):
         return [self.asked[k] for k in range(self.n_asked)]
 
     def packed(self, list tickets):
-        return [self.bytes_of(self.valid(i)) for i in tickets]
+        return [self.batch.bytes_of(self.valid(i)) for i in tickets]
 
     cdef Py_ssize_t valid(self, Py_ssize_t i) except -1:
         if not 0 <= i < self.gate.n_screened:
@@ -265,41 +263,10 @@ cdef class Engine(Arena):
         return i
 
     def tell(self, candidates, values):
-        tickets = self.match(candidates)
+        tickets = match(self.gate, self.n_offered, candidates)
         if len(tickets) == 1 and not isinstance(values, (list, tuple)):
             values = values if getattr(values, "ndim", 0) else [values]
         self.answer(tickets, values, "tell")
-
-    cdef list match(self, candidates):
-        """The tickets of waiting strings, given in any order."""
-        packed = pack(candidates, self.gate.n_bits, "candidates")
-        cdef const word* rows = <word*>address(packed)
-        cdef Py_ssize_t k, n_words = self.batch.n_words, i = self.gate.n_counted
-        cdef list found = []
-        for k in range(len(packed)):  # the usual case: they come back as they went out
-            while i < self.n_offered and self.gate.tickets[i].state != WAITING:
-                i += 1
-            if i >= self.n_offered:
-                break
-            if not same_row(self.batch.row(i), rows + k * n_words, n_words):
-                break
-            found.append(i)
-            i += 1
-        else:
-            return found
-        waiting, found = {}, []
-        for i in range(self.n_offered - 1, self.gate.n_counted - 1, -1):
-            if self.gate.tickets[i].state == WAITING:
-                waiting.setdefault(self.bytes_of(i), []).append(i)
-        for k in range(len(packed)):
-            places = waiting.get((<char*>(rows + k * n_words))[:8 * n_words])
-            if not places:
-                raise ValueError(
-                    f"row {k} of the candidates is not waiting for a value: "
-                    "tell takes rows that ask returned, unchanged, and each of them once"
-                )
-            found.append(places.pop())
-        return found
 
     def answer(self, list tickets, values, str source):
         """Give waiting rows their values: all of them or, on an error, none."""
@@ -321,7 +288,7 @@ cdef class Engine(Arena):
     def held(self):
         """Strings, with their signed values, that were answered ahead of an earlier one."""
         return [
-            (self.bytes_of(i), NAN if self.batch.scores[i].violation else
+            (self.batch.bytes_of(i), NAN if self.batch.scores[i].violation else
              self.batch.scores[i].value)
             for i in range(self.gate.n_counted, self.gate.n_screened)
             if self.gate.tickets[i].state == ANSWERED

@@ -8,7 +8,7 @@ from iagacore._core.base.cpu cimport lowest_bit
 from iagacore._core.base.rng cimport rng_below, rng_seed
 from iagacore._core.base.score cimport better, measured, worst_score
 from iagacore._core.gate.cache cimport Entry
-from iagacore._core.gate.values cimport as_number
+from iagacore._core.gate.values cimport as_violation
 
 
 @cython.final
@@ -107,8 +107,7 @@ cdef class Gate(Arena):
 
     cdef double ask_constraint(self, const word* row) except -1:
         x = self.hand_out(unpacked(row, 1, self.n_bits))[0]
-        cdef double violation = as_number(self.constraint(x), "the constraint")
-        return DBL_MAX if isnan(violation) else max(violation, 0)
+        return as_violation(self.constraint(x))
 
     cdef bint take_back(self) noexcept nogil:
         """Remove the last row if it is settled, which leaves its place to a fresh string."""

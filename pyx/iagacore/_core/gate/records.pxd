@@ -30,7 +30,7 @@ cdef class Podium(Arena):
 cdef class Records(Arena):
     cdef readonly long long nfev, n_failed
     cdef long long improved_at
-    cdef bint provisional  # under noise, the best value is still a single sample
+    cdef readonly bint provisional  # under noise, the best value is still a single sample
     cdef readonly Podium podium
     cdef Milestone* milestones
     cdef Py_ssize_t n_milestones

@@ -1,2 +1,3 @@
 cpdef double as_number(object value, str source) except? -1
+cpdef double as_violation(object value) except -1
 cpdef object as_numbers(object values, Py_ssize_t count, str source)

@@ -1,5 +1,6 @@
 """Checks on what the user's functions return."""
 from cpython.float cimport PyFloat_AsDouble
+from libc.math cimport INFINITY, isnan
 
 import reprlib
 from numbers import Real
@@ -7,7 +8,7 @@ from numbers import Real
 import numpy as np
 
 cdef object asarray = np.asarray, contiguous = np.ascontiguousarray
-cdef object ndarray = np.ndarray, FLOAT = np.dtype(float)
+cdef object ndarray = np.ndarray, FLOAT = np.dtype(float), NUMPY_BOOL = np.bool_
 cdef object trusted_type = float  # the last scalar type seen: checking Real costs 200 ns
 
 
@@ -25,6 +26,16 @@ cpdef double as_number(object value, str source) except? -1:
         return PyFloat_AsDouble(value)
     except OverflowError:
         raise ValueError(f"{source} gave a number too large for a float") from None
+
+
+cpdef double as_violation(object value) except -1:
+    if type(value) is bool or type(value) is NUMPY_BOOL:  # True might mean either
+        raise TypeError(
+            f"the constraint gave {value}, but must give the size of the violation: "
+            "write x.sum() - 3 for x.sum() <= 3"
+        )
+    cdef double violation = as_number(value, "the constraint")
+    return INFINITY if isnan(violation) else max(violation, 0)
 
 
 cdef bint is_scalar(object value) except -1:

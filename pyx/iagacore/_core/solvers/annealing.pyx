@@ -1,6 +1,6 @@
 """Simulated annealing, restarted with ever longer schedules."""
 cimport cython
-from libc.math cimport fabs, log, pow
+from libc.math cimport INFINITY, fabs, log, pow
 
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.rng cimport rng_below, rng_uniform
@@ -68,12 +68,24 @@ cdef class Annealing(Walker):
         self.cursor = self.n_flipped = 0
 
     cdef void reheat(self) noexcept nogil:
-        cdef double total = 0, count = 0
-        for locus in range(self.n_bits):
-            total += fabs(self.field[locus])
-            count += self.field[locus] != 0
+        cdef Py_ssize_t count
+        self.restart(self.x)
+        cdef double loss = self.mean_loss(INFINITY, &count)
+        # Penalties swamp the mean, so if some losses are far smaller, they get turns of their own.
+        cdef double small = self.mean_loss(loss / 16, &count)
+        if 25 * count > self.n_bits and rng_below(&self.rng, 2):
+            loss = 2 * small
         cdef double hot = HOT * pow(2, rng_uniform(&self.rng) - 0.5)
         self.sweep, self.n_sweeps = 0, <Py_ssize_t>self.length
         self.length *= GROWTH
-        self.temperature = hot * total / max(count, 1)
+        self.temperature = hot * loss
         self.cooling = pow(COLD / hot, 1.0 / self.n_sweeps)
+
+    cdef double mean_loss(self, double below, Py_ssize_t* count) noexcept nogil:
+        cdef double total = 0
+        count[0] = 0
+        for field in self.field[:self.n_bits]:
+            if 0 < fabs(field) < below:
+                total += fabs(field)
+                count[0] += 1
+        return total / max(count[0], 1)

@@ -1,6 +1,6 @@
 """The exact optimum of a narrow sum of parts, by variable elimination."""
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, log2
 from libc.stdlib cimport qsort
 from libc.string cimport memset
 
@@ -98,9 +98,12 @@ cdef class Elimination(Arena):
     cdef int connect(self) except -1 nogil:
         cdef int[MAX_WIDTH + 1] loci
         cdef double due = 0
+        # Each edge counts in one locus's width, and widths cost cells exponentially.
+        cdef double n_bits = self.parts.n_bits
+        cdef double most_edges = n_bits * min(MAX_WIDTH, log2(MAX_CELLS / n_bits))
         for part in range(self.parts.n_conjunctions + self.parts.n_tables):
             count = self.free_loci(part, loci)
-            if count < 0 or self.edges.size > MAX_WIDTH * self.parts.n_bits:
+            if count < 0 or self.edges.size > most_edges:
                 return False
             self.join(loci, count)
             if part & 4095 == 4095:

@@ -1,3 +1,4 @@
+from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
 from iagacore._core.fitness.parts cimport Parts
 
@@ -11,7 +12,6 @@ cdef class Landscape(Arena):
     cdef Parts parts
     cdef readonly Py_ssize_t n_bits
     cdef readonly double work  # of one flip, on average
-    cdef readonly double ceiling  # no string is worth more than this, the constant aside
     cdef double sign
 
     # Soft conjunctions of one or two literals, unless they are to be counted like the rest.
@@ -28,6 +28,7 @@ cdef class Landscape(Arena):
     cdef int* table_starts
     cdef Link* table_links
 
+    cdef double value(self, const word* row, bint* perfect) noexcept nogil
     cdef int link(self) except -1
     cdef int fold(self) except -1
     cdef inline bint is_folded(self, Py_ssize_t c) noexcept nogil:

@@ -49,7 +49,7 @@ cdef class Tabu(Walker):
         return chosen
 
     cdef void kick(self) noexcept nogil:
-        self.keep()
+        self.restart(self.x)
         for _ in range(1 + rng_below(&self.rng, 1 + self.n_bits // 2)):
             self.flip(<int>rng_below(&self.rng, self.n_bits))
         self.peak, self.improved_at = self.value, self.clock

@@ -29,6 +29,8 @@ cdef class Walker(Arena):
 
     cdef word* best
     cdef Score best_score
+    cdef bint appraised  # its score was summed afresh, and so has not drifted
+    cdef readonly bint perfect  # it has every part at its best
     cdef int* trail  # flips since the best string, until there are too many to replay
     cdef Py_ssize_t n_trail
 

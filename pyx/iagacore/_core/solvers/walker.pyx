@@ -43,6 +43,9 @@ cdef class Walker(Arena):
         with nogil:
             work = self.search(n_moves)
             self.keep()
+            if not self.appraised and self.best_score.violation == 0:
+                self.best_score.value = self.landscape.value(self.best, &self.perfect)
+            self.appraised = True
         return work
 
     @property
@@ -61,7 +64,7 @@ cdef class Walker(Arena):
         return [get_bit(self.x, i) for i in range(self.n_bits)], self.value, gains
 
     cdef void restart(self, const word* row) noexcept nogil:
-        """Stand on `row`, with everything computed anew."""
+        """Stand on `row`, with everything computed anew, which also clears rounding drift."""
         cdef int locus, literal
         cdef Tally* tally
         memmove(self.x, row, self.n_words * sizeof(word))
@@ -86,9 +89,7 @@ cdef class Walker(Arena):
                 self.toggle(<int>c, 1)
             self.share_out(<int>c, tally.weight)
         for t in range(self.parts.n_tables):
-            self.indices[t] = 0
-            for i in range(self.parts.table_starts[t], self.parts.table_starts[t + 1]):
-                self.indices[t] = 2 * self.indices[t] + get_bit(row, self.parts.loci[i])
+            self.indices[t] = self.parts.index(t, row)
             self.share_table(<int>t, self.landscape.sign)
         self.keep()
 
@@ -188,7 +189,7 @@ cdef class Walker(Arena):
                 flip_bit(self.best, self.trail[i])
         else:
             copy_row(self.best, self.x, self.n_words)
-        self.best_score, self.n_trail = score, 0
+        self.best_score, self.n_trail, self.appraised = score, 0, False
 
     cdef void on_gain(self, int locus) noexcept nogil:
         pass
