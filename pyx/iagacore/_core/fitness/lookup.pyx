@@ -1,7 +1,6 @@
 """All of a short string's literals at once, from a table for every four loci."""
 cimport cython
 from libc.stdint cimport uint8_t
-from libc.string cimport memcpy
 
 from iagacore._core.base.cpu cimport LANE_WORDS, dispatched, lanes
 
@@ -19,14 +18,16 @@ cdef dispatched merge_rows(
     for lane in range(BLOCK_WORDS // LANE_WORDS):
         total[lane] = (<const lanes*>rows)[lane] ^ (<const lanes*>rows)[lane]
     for i in range(n_bytes):
-        low = <const lanes*>(rows + (32 * i + (string[i] & 15)) * BLOCK_WORDS)
-        high = <const lanes*>(rows + (32 * i + 16 + (string[i] >> 4)) * BLOCK_WORDS)
+        low = <const lanes*>(rows + (<size_t>string[i] & 15) * BLOCK_WORDS)
+        high = <const lanes*>(rows + (16 + (<size_t>string[i] >> 4)) * BLOCK_WORDS)
+        rows += 32 * BLOCK_WORDS
         for lane in range(BLOCK_WORDS // LANE_WORDS):
             if counts:
                 total[lane] += low[lane] + high[lane]
             else:
                 total[lane] |= low[lane] | high[lane]
-    memcpy(merged, total, BLOCK_WORDS * sizeof(word))
+    for lane in range(BLOCK_WORDS // LANE_WORDS):
+        (<lanes*>merged)[lane] = total[lane]
 
 
 @cython.final

@@ -21,6 +21,7 @@ cdef class SumFitness(Fitness):
     cdef Conjunctions soft, hard
     cdef Lookup indices  # the flags of each table spell its index
     cdef int index_bits
+    cdef Py_ssize_t stride  # the size of every table, or 0 if they differ
     cdef double divisor
     cdef bint prefers_groups
 
@@ -32,6 +33,8 @@ cdef class SumFitness(Fitness):
         self.prefers_groups = not parts.n_tables and self.soft.is_quicker_in_groups(parts)
         self.index_bits = 8 if parts.longest <= 8 else 16
         if parts.longest <= 16:
+            if parts.offsets[parts.n_tables] == parts.n_tables << parts.longest:
+                self.stride = 1 << parts.longest
             self.indices = Lookup.if_faster(parts.n_bits, self.index_bits * parts.n_tables, n_loci)
         if self.indices is not None:
             for t in range(parts.n_tables):
@@ -69,16 +72,19 @@ cdef class SumFitness(Fitness):
         cdef word[BLOCK_WORDS] flags
         cdef uint16_t[4 * BLOCK_WORDS] wide
         cdef const Py_ssize_t* offsets
+        cdef const double* cells = self.parts.cells
         cdef double total = 0
         for block in range(self.indices.n_blocks):
             self.indices.read(flags, block, row)
             offsets = self.parts.offsets + block * per_block
             count = min(per_block, self.parts.n_tables - block * per_block)
-            if self.index_bits == 8:
-                total += sum_cells(self.parts.cells, offsets, <uint8_t*>flags, count)
+            if self.index_bits == 8 and self.stride:
+                total += sum_cells(cells + offsets[0], NULL, self.stride, <uint8_t*>flags, count)
+            elif self.index_bits == 8:
+                total += sum_cells(cells, offsets, 0, <uint8_t*>flags, count)
             else:
                 memcpy(wide, flags, sizeof(flags))
-                total += sum_cells(self.parts.cells, offsets, <uint16_t*>wide, count)
+                total += sum_cells(cells, offsets, 0, <uint16_t*>wide, count)
         return total
 
 
@@ -88,14 +94,16 @@ ctypedef fused Index:
 
 
 cdef inline double sum_cells(
-    const double* cells, const Py_ssize_t* offsets, Index* indices, Py_ssize_t count
+    const double* cells, const Py_ssize_t* offsets, Py_ssize_t stride, Index* indices,
+    Py_ssize_t count,
 ) noexcept nogil:
-    cdef double a = 0, b = 0, c = 0, d = 0  # four sums, so that additions overlap
+    """Tables lie at `offsets`, or, which saves a load for each, `stride` apart."""
+    cdef double[4] sums = [0, 0, 0, 0]  # so that additions overlap
     for i in range(0, count - 3, 4):
-        a += cells[offsets[i] + indices[i]]
-        b += cells[offsets[i + 1] + indices[i + 1]]
-        c += cells[offsets[i + 2] + indices[i + 2]]
-        d += cells[offsets[i + 3] + indices[i + 3]]
+        for k in range(4):
+            sums[k] += cells[(k * stride if offsets == NULL else offsets[i + k]) + indices[i + k]]
+        cells += 4 * stride
     for i in range(count & ~3, count):
-        a += cells[offsets[i] + indices[i]]
-    return (a + b) + (c + d)
+        sums[0] += cells[(0 if offsets == NULL else offsets[i]) + indices[i]]
+        cells += stride
+    return (sums[0] + sums[1]) + (sums[2] + sums[3])

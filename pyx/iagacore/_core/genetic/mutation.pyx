@@ -1,7 +1,7 @@
 """mutation-flex+: a chance for each locus and direction, and its learn-as-you-go."""
 cimport cython
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t
-from libc.string cimport memcpy
+from libc.stdint cimport int16_t, int32_t, uint8_t
+from libc.string cimport memcpy, memset
 
 from iagacore._core.base.bits cimport last_word_mask
 from iagacore._core.base.cpu cimport LANE_WORDS, dispatched, gather_bit, lanes, lowest_bit, word
@@ -20,9 +20,6 @@ cdef enum:
     LOWEST_SCORE = -4
     HIGHEST_SCORE = 6
     MAX_OBSERVED = 8000  # before a 16-bit score could overflow
-
-cdef uint16_t[16] BIT_OF
-BIT_OF = [1 << bit for bit in list(range(16))]
 
 
 cdef dispatched draw_flips(
@@ -89,28 +86,34 @@ cdef inline word gather_word(const uint8_t* digits, int bit) noexcept nogil:
     )
 
 
-cdef dispatched score_flips(
-    int16_t* scores, const word* parent, const word* child, int16_t change, Py_ssize_t n_words,
-    Py_ssize_t stride,
+cdef dispatched count_flips(
+    word* counts, const word* parent, const word* child, Py_ssize_t n_words
 ) noexcept nogil:
-    cdef Py_ssize_t w, quarter, i
-    cdef uint16_t[16] bit_of
-    cdef uint16_t up, down
-    cdef word risen, fallen
-    cdef int16_t* score
-    memcpy(bit_of, BIT_OF, sizeof(bit_of))  # a local cannot alias the scores, so loops vectorize
+    """Byte j of word k counts the flips of locus 8 j + k, so a shift and a mask line eight up."""
+    cdef word[8] numbers = [0, 1, 2, 3, 4, 5, 6, 7]
+    cdef word risen, fallen, lowest = 0x0101010101010101ULL
+    cdef lanes shifts
+    cdef lanes* up
+    cdef lanes* down
     for w in range(n_words):
         risen, fallen = child[w] & ~parent[w], parent[w] & ~child[w]
-        if n_words > 8 and risen == fallen:
-            continue
-        for quarter in range(4):
-            up, down = <uint16_t>(risen >> 16 * quarter), <uint16_t>(fallen >> 16 * quarter)
-            score = scores + 64 * w + 16 * quarter
-            for i in range(16):
-                score[i] += change & -<int16_t>(<uint16_t>(up & bit_of[i]) == bit_of[i])
-            score += stride
-            for i in range(16):
-                score[i] += change & -<int16_t>(<uint16_t>(down & bit_of[i]) == bit_of[i])
+        up, down = <lanes*>(counts + 8 * w), <lanes*>(counts + 8 * (n_words + w))
+        for k in range(8 // LANE_WORDS):
+            shifts = (<lanes*>numbers)[k]
+            up[k] += ((shifts ^ shifts) | risen) >> shifts & lowest
+            down[k] += ((shifts ^ shifts) | fallen) >> shifts & lowest
+
+
+cdef dispatched add_counts(
+    int16_t* scores, word* counts, int16_t weight, Py_ssize_t n_words
+) noexcept nogil:
+    cdef uint8_t[64] own
+    for w in range(n_words):
+        memcpy(own, counts + 8 * w, 64)
+        memset(counts + 8 * w, 0, 64)
+        for j in range(8):
+            for k in range(8):
+                scores[64 * w + 8 * j + k] += weight * own[8 * k + j]
 
 
 cdef dispatched apply_scores(
@@ -136,6 +139,8 @@ cdef class Mutation(Operator):
     cdef readonly double a
     cdef float* p  # p01, then p10 from `stride` on
     cdef int16_t* scores  # laid out like p
+    cdef word* counts[2]  # flips not yet in the scores, a byte each: the rewarded, the penalized
+    cdef int[2] n_counted
     cdef word* planes
     cdef word* scratch  # the parent, its flips and its undecided loci, in whole groups
     cdef word[4 * GROUP] state
@@ -153,6 +158,8 @@ cdef class Mutation(Operator):
         self.stride, self.n_groups = 64 * self.n_words, (self.n_words + GROUP - 1) // GROUP
         self.p = <float*>self.alloc(2 * self.stride, sizeof(float))
         self.scores = <int16_t*>self.alloc(2 * self.stride, sizeof(int16_t))
+        self.counts[0] = <word*>self.alloc(32 * self.n_words, sizeof(word))
+        self.counts[1] = self.counts[0] + 16 * self.n_words
         self.planes = <word*>self.alloc(GROUP_PLANES * self.n_groups, sizeof(word))
         self.scratch = <word*>self.alloc(3 * GROUP * self.n_groups, sizeof(word))
         return 0
@@ -176,7 +183,16 @@ cdef class Mutation(Operator):
         child.update()
         return child
 
+    cdef void score(self, int worse) noexcept nogil:
+        if self.n_counted[worse]:
+            add_counts(
+                self.scores, self.counts[worse], PENALTY if worse else REWARD, 2 * self.n_words
+            )
+            self.n_counted[worse] = 0
+
     cdef void update(self) noexcept nogil:
+        self.score(False)
+        self.score(True)
         apply_scores(self.p, self.scores, 0.1 / self.n_bits, 0.5 / self.a, 2 * self.stride)
         self.sliced, self.n_observed = False, 0
 
@@ -222,11 +238,12 @@ cdef class Mutation(Operator):
         return flips
 
     cdef int observe(self, const word** parents, const word* children, Event event) except -1 nogil:
+        cdef int worse = event == WORSENING
         if event != PLATEAU_WALK or self.reinforces_plateaus:
-            score_flips(
-                self.scores, parents[0], children, PENALTY if event == WORSENING else REWARD,
-                self.n_words, self.stride,
-            )
+            count_flips(self.counts[worse], parents[0], children, self.n_words)
+            self.n_counted[worse] += 1
+            if self.n_counted[worse] == 255:
+                self.score(worse)
             self.n_observed += 1
             if self.n_observed == MAX_OBSERVED:
                 self.update()
