@@ -44,9 +44,12 @@ cdef class Frequencies(Search):
     def strand(self, Batch probe):
         """One run, until the frequencies have long been settled. The next learns half as fast."""
         cdef long long n_records, settled_at = 0, improved_at = 0
-        cdef float lean = 0.1 if self.nfev == 0 else 0  # towards the best string so far
+        cdef double lean = 0.2 if self.nfev == 0 else 0  # towards the best string so far
+        cdef double ones = min(max(self.n_bits / 2.0, self.board.fewest_ones), self.board.most_ones)
         for locus in range(self.n_bits):
-            self.chances[locus] = 0.5 + lean * (2 * get_bit(self.board.best, locus) - 1)
+            self.chances[locus] = <float>(
+                (1 - lean) * ones / self.n_bits + lean * get_bit(self.board.best, locus)
+            )
         probe.reserve(self.board.width)
         self.n_steps = 0
         while settled_at == 0 or self.n_steps < 2 * max(settled_at, improved_at):
