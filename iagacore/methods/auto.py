@@ -91,7 +91,8 @@ class BlackBox(Strategy):
                 "walk": Walk(board),
                 "census": Census(board),
             }
-        self._sign, self._ras = task.sign, RAS([0.5] * len(self._searches))
+        # The paper's gain would let one search's small records take nearly the whole budget.
+        self._sign, self._ras = task.sign, RAS([0.5] * len(self._searches), gamma=0.4)
         self._portfolio = Portfolio(board, list(self._searches.values()), task.gate, task.seed())
         super().__init__(self._portfolio)
 

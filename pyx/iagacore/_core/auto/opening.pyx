@@ -13,7 +13,7 @@ from iagacore._core.base.score cimport better, measured
 import numpy as np
 
 cdef enum:
-    MOST_SWEEPS = 4
+    MOST_SWEEPS = 6
     N_FIRST = 12  # flips made before asking whether their effects last
     N_RETESTED = 8
     FEWEST_BITS = 32  # on shorter strings every flip upsets the others
@@ -46,8 +46,13 @@ cdef class Opening(Search):
                 break
             if self.board.neutrality > 0.6 or self.board.rough:
                 break
-            self.put_near_misses_first(climber)
             first = 0
+            for _ in range(MOST_SWEEPS):  # most later gains lie among the near misses
+                self.put_near_misses_first(climber)
+                before = climber.n_improvements
+                yield from climber.sweep(0, self.n_bits // 4, True)
+                if climber.n_improvements == before:
+                    break
         self.board.opened = True
 
     def test_roughness(self, Climber climber, Batch probe):
@@ -66,7 +71,7 @@ cdef class Opening(Search):
             return
         # Coarse values often repeat by chance, and coarse fractions mark a score on a test set.
         fractional = any([size % 1 for size in sizes])
-        cdef Py_ssize_t enough = 6 if n_sizes >= N_FIRST - 1 else 2 if fractional else 4
+        cdef Py_ssize_t enough = 7 if n_sizes >= N_FIRST - 1 else 2 if fractional else 4
         # A warp rescales all effects a little, but it leaves none at exactly 0.
         cdef double notable = 0.2 if sizes[0] == 0 else 0.45
         while n_upset < enough and n_steady <= N_RETESTED - enough and measured(climber.score):

@@ -9,7 +9,7 @@ from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Table, scramble
 from iagacore._core.base.method cimport Batch
 from iagacore._core.base.rng cimport rng_below, rng_shuffle
-from iagacore._core.base.score cimport Score, better
+from iagacore._core.base.score cimport Score, better, worst_score
 
 cdef enum:
     MOST_MEMBERS = 4096  # of a level; then a newcomer replaces a random one
@@ -31,10 +31,11 @@ cdef class Pyramid(Search):
     cdef Linkage linkage
     cdef Table seen
     cdef long long n_climbs
+    cdef Score peak  # of the strings that it has grown itself
 
     def __init__(self, Board board):
         super().__init__(board)
-        self.levels, self.seen = [], Table()
+        self.levels, self.seen, self.peak = [], Table(), worst_score()
 
     cdef double promise(self) noexcept:
         return self.board.opened
@@ -51,7 +52,8 @@ cdef class Pyramid(Search):
         while True:
             # Early on, few strands with wide steps finish sooner than many narrow ones.
             climber.width = max(1, 4 * self.board.width // (4 + self.n_climbs))
-            if self.is_new(self.board.best, False):
+            adopted = self.is_new(self.board.best, False)
+            if adopted:
                 climber.stand_on(self.board.best, self.board.best_score)
             else:
                 probe.size = 1
@@ -75,6 +77,10 @@ cdef class Pyramid(Search):
                 height += 1
                 if better(climber.score, entered):
                     self.enter(climber.x, height)
+            if not adopted and better(climber.score, self.peak):
+                # It leads only late, so catching up counts, or quicker searches would starve it.
+                self.peak = climber.score
+                self.n_records += 1
 
     def mix(self, Climber climber, Level level):
         """For each cluster, take the bits of a member that differs there, if that is no worse."""
