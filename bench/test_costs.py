@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from slow import asleep, busy
 
 import iagacore as ic
 from iagacore.methods import METHODS
@@ -26,29 +27,23 @@ def in_new_python(code: str) -> list[float]:
     return list(map(float, subprocess.check_output([sys.executable, "-c", code]).split()))
 
 
-def busy(x):
-    until = time.thread_time() + 0.01
-    while time.thread_time() < until:
-        pass
-    return np.sin(x @ np.arange(len(x)))
-
-
-def asleep(x):
-    time.sleep(0.1)
-    return np.sin(x @ np.arange(len(x)))
-
-
 @pytest.mark.parametrize("method", ["auto", "iaga+"])
-@pytest.mark.parametrize(("objective", "workers", "budget"), [(busy, 2, 1500), (asleep, 32, 9600)])
+@pytest.mark.parametrize(("objective", "workers", "budget"), [(busy, 2, 1500), (asleep, 32, 5000)])
 def test_workers(timed, note, method, objective, workers, budget):
-    """Starting and stopping the processes is included."""
-    each = np.median([seconds(objective, np.ones(100, bool)) for _ in range(5)])
-    run = partial(ic.maximize, objective, 100, method=method, max_evals=budget, seed=1)
-    parallel, _ = timed(partial(run, workers=workers), 1)
+    """The processes count as started once the first few hundred strings are done."""
+    each, marks = np.median([seconds(objective, np.ones(100, bool)) for _ in range(5)]), []
+
+    def mark(result):
+        marks.append((time.perf_counter(), result.nfev))
+
+    options = {"method": method, "max_evals": budget, "workers": workers, "callback": mark}
+    whole, _ = timed(partial(ic.maximize, objective, 100, seed=1, **options), 1)
+    duration, nfev = np.subtract(marks[-1], next(m for m in marks if m[1] > 200))
+    row = f"{method}, {workers} workers, {objective.__name__}"
     note(
-        TABLE,
-        f"speed-up of {method}, {workers} workers, {objective.__name__}",
-        figure=each * budget / parallel,
+        "Workers",
+        row,
+        **{"speed-up": each * nfev / duration, "with start-up": each * budget / whole},
     )
 
 

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -74,10 +73,11 @@ def _processes(count: int) -> Pool:
     )
 
     def close() -> None:
-        for process in list(executor._processes.values()):
-            with suppress(ProcessLookupError):
-                process.terminate()
+        # The queue's own thread frees its semaphores, and if exit cuts that short, loky warns.
+        feeder = getattr(executor._call_queue, "_thread", None)
         executor.shutdown(kill_workers=True)
+        if feeder:
+            feeder.join(1)
 
     return Pool(executor.submit, count, close)
 

@@ -55,6 +55,8 @@ class Relayed(Route):
     def __init__(self, caller: Caller, workers: Workers | None, replay: Replay | None) -> None:
         super().__init__(caller)
         self._workers, self._replay = workers, replay
+        if workers and replay:
+            workers.queues_ahead = False
         self.batch_size = max(
             VECTORIZED_BATCH if caller.vectorized else 1, workers.batch_size if workers else 1
         )

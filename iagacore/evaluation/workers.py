@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from iagacore.evaluation.objective import Answers
 
 TASK_SECONDS = 0.005  # quicker evaluations are sent several at a time
+QUEUE_SECONDS = 0.05  # behind a quicker task the next one waits, to hide the round trip
 N_GUESTS = 4
 
 Job = Callable[[NDArray[Any]], Answers]
@@ -33,7 +34,8 @@ class Workers:
     def __init__(self, pool: Any, job: Job, vectorized: bool) -> None:
         self._pool, self._job, self._vectorized = pool, job, vectorized
         self._token, self._serials = f"{os.getpid()}-{os.urandom(16).hex()}", count()
-        self._chunk = 1
+        self._chunk, self._most_out = 1, pool.size
+        self.queues_ahead = True  # False keeps what a kill can lose to one task a worker
         _own[self._token] = job
         # A few strings each even out their durations, but larger batches cost evaluations.
         self.batch_size: int = pool.size * max(1, min(4, 16 // pool.size))
@@ -43,15 +45,14 @@ class Workers:
     ) -> Iterator[tuple[int, Answers]]:
         """Yield the first row of each task, and its answers, as they arrive.
 
-        No more tasks are out than there are workers, so that a kill loses little. After an error
-        or a call to stop, those that are out are still collected.
+        After an error or a call to stop, the tasks that are out are still collected.
         """
         share = -(-len(rows) // self._pool.size)
         arrivals: SimpleQueue[tuple[int, int, Any]] = SimpleQueue()
         retries: deque[tuple[int, int]] = deque()
         sent, n_out, failure, stopping = 0, 0, None, False
         while True:
-            while n_out < self._pool.size and not (failure or stopping):
+            while n_out < self._most_out and not (failure or stopping):
                 if introduce := bool(retries):
                     first, end = retries.popleft()
                 elif sent < len(rows):
@@ -102,6 +103,7 @@ class Workers:
         future.add_done_callback(lambda done: arrivals.put((first, end, done)))
 
     def _resize(self, n_rows: int, seconds: float) -> None:
+        self._most_out = self._pool.size * (1 + (self.queues_ahead and seconds < QUEUE_SECONDS))
         self._chunk = max(1, min(4 * self._chunk, int(TASK_SECONDS * n_rows / (seconds + 1e-6))))
 
     @cached_property
