@@ -90,7 +90,7 @@ def test_import(timed, note):
 
 
 LONG_RUN = """
-import resource, time, numpy as np, iagacore as ic
+import re, time, numpy as np, iagacore as ic
 problem, inside = {problem}, 0.0
 def objective(x):
     global inside
@@ -100,7 +100,8 @@ def objective(x):
     return value
 began = time.perf_counter()
 nfev = ic.maximize(objective, 10_000, max_evals=10**6, seed=1).nfev
-print((time.perf_counter() - began - inside) / nfev, resource.getrusage(0).ru_maxrss)
+peak = re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]
+print((time.perf_counter() - began - inside) / nfev, peak)
 """
 LONG = {
     "NK": ("ic.problems.NK(10_000, 2, seed=1)", "problem(x)"),
