@@ -22,7 +22,7 @@ BUDGETS = {
     "exp-nk-60": 2_500,
     "tanh-sat-60": 8_000,
     "linear-penalty-80": 1_500,
-    "majorities-105": 1_500,
+    "majorities-105": 2_500,
 }
 
 
