@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import pytest
 
-from iagacore.experiments.report import aligned
+from iagacore.tables import aligned
 
 TABLES: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
 

@@ -14,7 +14,7 @@ from peers import PEERS
 import iagacore as ic
 from iagacore.cli import main
 from iagacore.methods import METHODS
-from iagacore.methods.iaga import IntegratedAdaptation
+from iagacore.methods.genetic.iaga import IntegratedAdaptation
 
 SIZES = [16, 256, 4096, 65_536]
 TABLE = "Microseconds of overhead an evaluation, by bits"

@@ -1,33 +1,41 @@
-"""Find the best bit string for any function."""
+"""Find the best bit string, or the best named settings, for any function."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from iagacore import problems
-from iagacore.evaluation.journal import JournalError, read_journal
-from iagacore.evaluation.workers import WorkerError
-from iagacore.methods import CLGA, IAGA, TGA, Auto, Event, IAGAPlus, Model, Operator
-from iagacore.optimize import maximize, minimize
-from iagacore.optimizer import Optimizer
-from iagacore.result import Interrupted, Result
+from iagacore.archive.reading import JournalError, read_journal
+from iagacore.evaluation.tasks import WorkerError
+from iagacore.methods import CLGA, IAGA, TGA, Auto, Event, IAGAPlus, Operator
+from iagacore.model import Model
+from iagacore.run.optimize import maximize, minimize, pareto
+from iagacore.run.optimizer import Optimizer
+from iagacore.run.result import Front, Interrupted, Result
+from iagacore.space import Bits, Float, Int, When
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CLGA",
     "IAGA",
     "TGA",
     "Auto",
+    "Bits",
     "Event",
+    "Float",
+    "Front",
     "IAGAPlus",
+    "Int",
     "Interrupted",
     "JournalError",
     "Model",
     "Operator",
     "Optimizer",
     "Result",
+    "When",
     "WorkerError",
     "maximize",
     "minimize",
+    "pareto",
     "problems",
     "read_journal",
 ]
@@ -38,6 +46,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("experiments", "plot", "sklearn"):
+        if name in ("experiments", "optuna", "plot", "sklearn"):
             return import_module(f"iagacore.{name}")
         raise AttributeError(f"module 'iagacore' has no attribute {name!r}")

@@ -3,17 +3,21 @@
 import math
 import operator
 import reprlib
+from collections.abc import Generator
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-Bits: TypeAlias = NDArray[Any]
+BitArray: TypeAlias = NDArray[Any]
 Words: TypeAlias = NDArray[np.uint64]
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Sense: TypeAlias = Literal["max", "min"]
+Series: TypeAlias = dict[str, NDArray[Any]]
+T = TypeVar("T")
+Steps: TypeAlias = Generator[None, None, T]  # work that can pause, and what it returns
 if TYPE_CHECKING:  # numpy.random takes 10 ms to import
     Seed: TypeAlias = int | np.integer[Any] | np.random.SeedSequence | np.random.Generator | None
 else:

@@ -19,8 +19,8 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from iagacore import checks
-from iagacore.checks import Bits
-from iagacore.optimize import maximize
+from iagacore.checks import BitArray
+from iagacore.run.optimize import maximize
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class _CrossValidation:
     splits: list[Any]
     scorer: Any
 
-    def __call__(self, columns: Bits) -> float:
+    def __call__(self, columns: BitArray) -> float:
         subset = self.X.iloc[:, columns] if hasattr(self.X, "iloc") else self.X[:, columns]
         scores = cross_val_score(
             self.estimator, subset, self.y, cv=self.splits, scoring=self.scorer, error_score="raise"
@@ -131,7 +131,7 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
             1, int(checks.real("a fractional max_features", most, 1e-9, 1) * n_features + 1e-9)
         )
 
-    def _get_support_mask(self) -> Bits:
+    def _get_support_mask(self) -> BitArray:
         check_is_fitted(self, "support_")
         return self.support_
 

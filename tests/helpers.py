@@ -4,8 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from iagacore._core.gate.engine import Engine
+from iagacore._core.archive.archive import Archive
+from iagacore._core.engine.engine import Engine
 from iagacore._core.gate.gate import Gate
+from iagacore.space import BitSpace
 
 
 def rugged(x):
@@ -43,18 +45,18 @@ def outcome(result):
 class Bare:
     """A kernel behind a gate that does nothing, a generation at a time."""
 
-    def __init__(self, kernel):
-        n = kernel.batch.n_bits
-        options = dict.fromkeys(["constraint", "hard", "cache"])
-        gate = Gate(n, 0, sign=1, n_ones=(0, n), noisy=False, dtype=bool, **options)
-        self.engine = Engine(kernel, gate)
+    def __init__(self, kernel, cache=None):
+        self.space = BitSpace(kernel.n_bits)
+        gate = Gate(self.space.layout, 0, cache=cache)
+        self.engine = Engine(kernel, gate, Archive(kernel.n_bits, (1.0,)))
 
     def ask(self):
         self.engine.advance(None, 10)
-        return self.engine.ask(10**9)
+        self.tickets, packed = self.engine.take(10**9)
+        return self.space.decode(packed)
 
     def tell(self, values):
-        self.engine.answer(self.engine.tickets(), values, "the test")
+        self.engine.answer(self.tickets, values, "the test")
 
 
 def python(code, *arguments, **options):

@@ -40,7 +40,7 @@ def test_examples(example):
     assert EXAMPLES[example.name] in subprocess.check_output([sys.executable, example], text=True)
 
 
-@pytest.mark.parametrize("module", [ic.optimize, ic.optimizer])
+@pytest.mark.parametrize("module", [ic.run.optimize, ic.run.optimizer])
 def test_docstrings(module):
     failed, attempted = doctest.testmod(module)
     assert (failed, attempted > 0) == (0, True)

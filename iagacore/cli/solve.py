@@ -7,9 +7,9 @@ from typing import Any
 
 from iagacore import problems
 from iagacore.methods import METHODS
-from iagacore.optimize import optimize
-from iagacore.options import Options
-from iagacore.result import Interrupted, Result
+from iagacore.run.optimize import optimize
+from iagacore.run.options import Options
+from iagacore.run.result import Interrupted, Result
 
 DEFAULT_SECONDS = 5
 DEFAULT_EVALUATIONS = 100_000_000

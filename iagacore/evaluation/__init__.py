@@ -1,1 +1,1 @@
-"""How strings reach the objective: directly, in batches, on workers, through a journal."""
+"""How strings reach the objective: in this process, or on workers."""

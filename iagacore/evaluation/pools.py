@@ -1,101 +1,105 @@
-"""Places to run tasks: joblib's processes, its other back ends, or the user's executor."""
+"""Places to run tasks: the user's executor, a Dask cluster, or one of joblib's back ends."""
 
-import os
-import signal
-import threading
-import time
-from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import partial
+import math
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from itertools import count
+from time import monotonic
 from typing import Any
 
-from iagacore import checks
+from iagacore.evaluation.tasks import Job, Reply, WorkerError, WorkerLost, work
 
 MAX_WORKERS = 4096
 ASSUMED_SIZE = 16  # of an executor that does not tell
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+RECOUNT_SECONDS = 0.5  # between asking a cluster for its size
+ROUND_TRIP = 0.02  # seconds; a task that took no longer than this to start did not queue
 
 
-@dataclass(frozen=True)
 class Pool:
-    submit: Callable[..., Any]
-    size: int
-    close: Callable[[], None] = lambda: None
+    """An executor. If it does not tell its size, that shows in whether tasks have to queue."""
+
+    def __init__(self, executor: Executor, size: int | None = None) -> None:
+        self.executor, self._serials = executor, count()
+        self.tells_size = bool(size := size or getattr(executor, "_max_workers", None))
+        self.size = int(size or ASSUMED_SIZE)
+
+    def send(self, job: Job, items: Any, *, with_job: bool) -> Any:
+        """A future of the `Reply`."""
+        pickled = job.pickled if with_job else None
+        return self.executor.submit(work, job.token, next(self._serials), items, pickled)
+
+    def reply(self, future: Any) -> Reply:
+        try:
+            reply: Reply = future.result()
+        except BrokenExecutor as error:
+            raise WorkerError(
+                "a worker died, by a crash, a kill or lack of memory, and took the executor "
+                "with it (workers given as a count would have gone on)"
+            ) from error
+        return reply
+
+    def resize(self, waited: float, seconds: float, n_out: int) -> None:
+        """After a task that waited so long to start, and took so long."""
+        if self.tells_size:
+            return
+        if waited > ROUND_TRIP + seconds / 2:
+            self.size = max(1, self.size - 1)
+        elif n_out >= self.size - 1 and seconds > ROUND_TRIP / 4 and waited < seconds / 4:
+            self.size = min(self.size + 1, MAX_WORKERS)
+
+    def recount(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
 
 
-def pool_from(workers: Any) -> Pool | None:
-    """None means one worker: this process."""
-    if hasattr(workers, "get_executor"):  # a Dask client
-        workers = workers.get_executor(pure=False)
-    if isinstance(workers, Executor):
-        return Pool(workers.submit, _size_of(workers))
-    try:
-        count = checks.integer("workers", workers, -MAX_WORKERS, MAX_WORKERS)
-    except TypeError:
-        raise TypeError(f"workers must be a count or an Executor, not {workers!r}") from None
-    if count == 0:
-        raise ValueError("workers must not be 0: give a count, or -1 for every core")
+class Threads(Pool):
+    """Ours. Each hands its task to one of joblib's back ends, if one is given."""
 
-    from joblib import effective_n_jobs, parallel
+    def __init__(self, size: int, backend: Any = None) -> None:
+        super().__init__(ThreadPoolExecutor(size), size)
+        self._backend = backend
 
-    backend = parallel.get_active_backend()[0]
-    if hasattr(backend, "client"):
-        return pool_from(backend.client)
-    if (count := effective_n_jobs(count)) == 1:
-        return None
-    if isinstance(backend, parallel.LokyBackend | parallel.MultiprocessingBackend):
-        return _processes(count)
-    threads = ThreadPoolExecutor(count)
-    close = partial(threads.shutdown, wait=False, cancel_futures=True)
-    if isinstance(backend, parallel.ThreadingBackend):
-        return Pool(threads.submit, count, close)
-    return Pool(lambda *task: threads.submit(_run_on, backend, *task), count, close)
+    def send(self, job: Job, items: Any, *, with_job: bool) -> Any:
+        if self._backend is None:
+            return super().send(job, items, with_job=with_job)
+        from joblib import Parallel, delayed
+
+        task = delayed(work)(job.token, 0, items, job.pickled if with_job else None)
+        return self.executor.submit(lambda: Parallel(2, backend=self._backend)([task])[0])
+
+    def close(self) -> None:
+        self.executor.shutdown(wait=False, cancel_futures=True)
 
 
-def _size_of(executor: Any) -> int:
-    if hasattr(executor, "_client"):  # Dask's
-        return sum(executor._client.nthreads().values()) or ASSUMED_SIZE
-    return int(getattr(executor, "_max_workers", ASSUMED_SIZE))
+class Cluster(Pool):
+    """Dask's. The job is a piece of data on the cluster, which each worker fetches once."""
 
+    def __init__(self, client: Any, executor: Executor | None = None, most: int = 0) -> None:
+        super().__init__(executor or client.get_executor(pure=False), ASSUMED_SIZE)
+        self._client, self._most = client, most or MAX_WORKERS
+        self._parcel: Any = None
+        self._counted_at = -math.inf
+        self.recount()
 
-def _processes(count: int) -> Pool:
-    """A pool of our own, where joblib's shared one would outlive the run."""
-    from joblib import cpu_count
-    from joblib.externals.loky import ProcessPoolExecutor
+    def send(self, job: Job, items: Any, *, with_job: bool) -> Any:
+        if with_job and self._parcel is None:
+            self._parcel = self._client.submit(bytes, job.pickled, key=f"iagacore-{job.token}")
+        return self.executor.submit(work, job.token, next(self._serials), items, self._parcel)
 
-    n_threads = str(max(1, cpu_count() // count))
-    executor = ProcessPoolExecutor(
-        count,
-        initializer=_serve,
-        initargs=(os.getpid(),),
-        env={name: os.environ.get(name, n_threads) for name in THREAD_VARIABLES},
-    )
+    def reply(self, future: Any) -> Reply:
+        from distributed import KilledWorker
 
-    def close() -> None:
-        # The queue's own thread frees its semaphores, and if exit cuts that short, loky warns.
-        feeder = getattr(executor._call_queue, "_thread", None)
-        executor.shutdown(kill_workers=True)
-        if feeder:
-            feeder.join(1)
+        try:
+            return super().reply(future)
+        except KilledWorker as error:
+            raise WorkerLost("a worker died each time that Dask tried it") from error
 
-    return Pool(executor.submit, count, close)
+    def recount(self) -> None:
+        if monotonic() > self._counted_at + RECOUNT_SECONDS:
+            # An adaptive cluster without workers starts some once it has tasks.
+            self.size = min(sum(self._client.nthreads().values()) or ASSUMED_SIZE, self._most)
+            self._counted_at = monotonic()
 
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
-
-
-def _run_on(backend: Any, function: Callable[..., Any], *arguments: Any) -> Any:
-    from joblib import Parallel, delayed
-
-    return Parallel(2, backend=backend)([delayed(function)(*arguments)])[0]
+    def close(self) -> None:
+        self._parcel = None

@@ -1,179 +1,163 @@
-"""Parallel evaluation. The objective travels to each worker once, and strings after it."""
+"""Keeping a pool busy with items, and collecting their values in any order."""
 
-import os
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from itertools import count
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from time import monotonic
-from traceback import format_exception
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from iagacore.evaluation.objective import Answers
+from iagacore.evaluation.objective import Answers, Failure
+from iagacore.evaluation.pools import Pool
+from iagacore.evaluation.tasks import Job, WorkerError, WorkerLost
 
-TASK_SECONDS = 0.005  # quicker evaluations are sent several at a time
+TASK_SECONDS = 0.005  # quicker items are sent several at a time
 QUEUE_SECONDS = 0.05  # behind a quicker task the next one waits, to hide the round trip
-N_GUESTS = 4
+WAIT_SECONDS = 0.1
+GRACE_SECONDS = 1.0  # at the end of a run, for what is out, beyond twice the longest task
 
-Job = Callable[[NDArray[Any]], Answers]
-
-_own: dict[str, Job] = {}  # of runs in this process, so that threads need no pickling
-_guests: dict[str, Job] = {}  # of the last few runs that this process has worked for
+Arrival = tuple[list[int], Any]  # tickets, and their values
 
 
-class WorkerError(RuntimeError):
-    """A worker died, or something could not be sent to or from it."""
+@dataclass
+class Task:
+    tickets: list[int]
+    items: NDArray[Any]
+    most: int  # items to send at once; 0 for as many as take a moment
+    with_job: bool = False
+    sent_at: float = 0.0
 
 
 class Workers:
-    def __init__(self, pool: Any, job: Job, vectorized: bool) -> None:
-        self._pool, self._job, self._vectorized = pool, job, vectorized
-        self._token, self._serials = f"{os.getpid()}-{os.urandom(16).hex()}", count()
-        self._chunk, self._most_out = 1, pool.size
-        self.queues_ahead = True  # False keeps what a kill can lose to one task a worker
-        _own[self._token] = job
-        # A few strings each even out their durations, but larger batches cost evaluations.
-        self.batch_size: int = pool.size * max(1, min(4, 16 // pool.size))
+    """An error is kept for `finish` to raise, so that the tasks that are out are not lost."""
 
-    def evaluate(
-        self, rows: NDArray[Any], should_stop: Callable[[], object]
-    ) -> Iterator[tuple[int, Answers]]:
-        """Yield the first row of each task, and its answers, as they arrive.
+    def __init__(
+        self,
+        pool: Pool,
+        function: Callable[[NDArray[Any]], Answers],
+        describe: Callable[[NDArray[Any]], str],
+        *,
+        forgiving: bool = False,
+        queues_ahead: bool = True,
+    ) -> None:
+        self.pool, self._job, self._describe = pool, Job(function), describe
+        self.forgiving, self._queues_ahead = forgiving, queues_ahead
+        self.error: Exception | None = None
+        self.chunk = 1  # items that take a moment
+        self._backlog: deque[Task] = deque()
+        self._out: dict[Any, Task] = {}  # by future
+        self._done: SimpleQueue[tuple[Any, float]] = SimpleQueue()
+        self._longest, self._quick = 0.0, False
 
-        After an error or a call to stop, the tasks that are out are still collected.
-        """
-        share = -(-len(rows) // self._pool.size)
-        arrivals: SimpleQueue[tuple[int, int, Any]] = SimpleQueue()
-        retries: deque[tuple[int, int]] = deque()
-        sent, n_out, failure, stopping = 0, 0, None, False
-        while True:
-            while n_out < self._most_out and not (failure or stopping):
-                if introduce := bool(retries):
-                    first, end = retries.popleft()
-                elif sent < len(rows):
-                    size = share if self._vectorized else min(share, self._chunk)
-                    first, end = sent, (sent := min(sent + size, len(rows)))
-                else:
-                    break
-                try:
-                    self._send(rows, first, end, introduce, arrivals)
-                    n_out += 1
-                except Exception as error:
-                    failure = error
-            if not n_out:
-                break
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._out or self._backlog)
+
+    def count_idle(self) -> int:
+        self.pool.recount()
+        return max(0, self.pool.size - len(self._out) - len(self._backlog))
+
+    def submit(self, tickets: list[int], items: NDArray[Any], most: int = 0) -> None:
+        """`most` items make a task; by default it goes by how long they take."""
+        if tickets:
+            self._backlog.append(Task(tickets, items, most))
+        self._feed()
+
+    def collect(self, seconds: float = WAIT_SECONDS) -> Iterator[Arrival]:
+        """What has arrived, or else the first to arrive within that time."""
+        while self._out:
             try:
-                first, end, future = arrivals.get(timeout=0.1)
-                n_out -= 1
-                reply = future.result()
-            except Exception as error:
-                failure = failure or (None if isinstance(error, Empty) else error)
-            else:
-                if reply is None:
-                    retries.append((first, end))
-                else:
-                    answers, seconds = reply
-                    self._resize(end - first, seconds)
-                    failure = failure or answers.error
-                    yield first, answers
-            stopping = bool(should_stop())
-        if failure:
-            raise _explained(failure)
+                future, arrived_at = self._done.get(timeout=max(0, seconds))
+            except Empty:
+                break
+            seconds, task = 0, self._out.pop(future)
+            values = self._values(task, future, arrived_at)
+            if len(values):
+                yield task.tickets[: len(values)], values
+            if self._done.empty():
+                break
+        self._feed()
+
+    def finish(self) -> Iterator[Arrival]:
+        """Send no more, and wait for what is out for as long as it does not seem to hang."""
+        began = monotonic()
+        while self._out and monotonic() < began + GRACE_SECONDS + 2 * self._longest:
+            self._backlog.clear()
+            self.error = self.error or _STOPPED
+            yield from self.collect()
+        self._backlog.clear()
+        error, self.error = self.error, None
+        if error is not None and error is not _STOPPED:
+            raise error
+
+    def drain(self) -> Iterator[Arrival]:
+        while self.is_busy and not self.error:
+            yield from self.collect()
+        yield from self.finish()
 
     def close(self) -> None:
-        del _own[self._token]
-        self._pool.close()
+        for future in self._out:
+            future.cancel()
+        self._job.close()
+        self.pool.close()
 
-    def _send(
-        self, rows: NDArray[Any], first: int, end: int, introduce: bool, arrivals: SimpleQueue[Any]
-    ) -> None:
-        # The serial keeps Dask from taking two tasks on equal strings for one.
-        task = (
-            self._token,
-            next(self._serials),
-            rows[first:end],
-            self._pickled if introduce else None,
-        )
-        future = self._pool.submit(_work, *task)
-        future.add_done_callback(lambda done: arrivals.put((first, end, done)))
+    def _feed(self) -> None:
+        self.pool.recount()
+        most_out = self.pool.size * (1 + (self._queues_ahead and self._quick))
+        if not self.pool.tells_size:
+            most_out = max(most_out, len(self._out) + sum(len(t.tickets) for t in self._backlog))
+        while self._backlog and len(self._out) < most_out and not self.error:
+            task = self._backlog.popleft()
+            size = task.most or min(self.chunk, -(-len(task.tickets) // self.pool.size))
+            if size < len(task.tickets):
+                self._backlog.appendleft(Task(task.tickets[size:], task.items[size:], task.most))
+                task = Task(task.tickets[:size], task.items[:size], size)
+            try:
+                task.sent_at = monotonic()
+                future = self.pool.send(self._job, task.items, with_job=task.with_job)
+            except Exception as error:
+                self.error = error
+            else:
+                self._out[future] = task
+                future.add_done_callback(lambda done: self._done.put((done, monotonic())))
 
-    def _resize(self, n_rows: int, seconds: float) -> None:
-        self._most_out = self._pool.size * (1 + (self.queues_ahead and seconds < QUEUE_SECONDS))
-        self._chunk = max(1, min(4 * self._chunk, int(TASK_SECONDS * n_rows / (seconds + 1e-6))))
-
-    @cached_property
-    def _pickled(self) -> bytes:
-        import cloudpickle
-
+    def _values(self, task: Task, future: Any, arrived_at: float) -> Any:
         try:
-            return bytes(cloudpickle.dumps(self._job))
+            reply = self.pool.reply(future)
+        except WorkerLost as error:
+            if len(task.tickets) > 1:  # halve it, to find the item at fault
+                self._backlog.appendleft(Task(task.tickets, task.items, len(task.tickets) // 2))
+            elif self.forgiving:
+                return [Failure.of(self._named(error, task))]
+            else:
+                self._fail(self._named(error, task))
         except Exception as error:
-            raise WorkerError(
-                f"the objective cannot be sent to another process ({error}); "
-                "a ThreadPoolExecutor as workers needs no pickling"
-            ) from error
+            self._fail(self._named(error, task) if isinstance(error, WorkerError) else error)
+        else:
+            if reply is None:
+                self._backlog.appendleft(Task(task.tickets, task.items, len(task.tickets), True))
+                return []
+            answers, seconds = reply
+            self._longest, self._quick = max(self._longest, seconds), seconds < QUEUE_SECONDS
+            fitting = int(TASK_SECONDS * len(task.tickets) / (seconds + 1e-6))
+            self.chunk = max(1, min(4 * self.chunk, fitting))
+            self.pool.resize(arrived_at - task.sent_at - seconds, seconds, len(self._out))
+            if answers.error:
+                self._fail(answers.error)
+            return answers.values
+        return []
 
+    def _fail(self, error: Exception) -> None:
+        self.error = error if self.error in (None, _STOPPED) else self.error
 
-def workers_from(workers: Any, job: Job, vectorized: bool) -> Workers | None:
-    if workers is None or (type(workers) is int and workers == 1):
-        return None
-    from iagacore.evaluation.pools import pool_from
-
-    pool = pool_from(workers)
-    return Workers(pool, job, vectorized) if pool else None
-
-
-def _work(
-    token: str, serial: int, rows: NDArray[Any], pickled: bytes | None
-) -> tuple[Answers, float] | None:
-    """Runs on a worker. None asks to be sent the job."""
-    job = _own.get(token) or _guests.get(token)
-    if job is None:
-        if pickled is None:
-            return None
-        job = _guests[token] = pickle.loads(pickled)
-        for old in list(_guests)[:-N_GUESTS]:
-            _guests.pop(old, None)
-    at_home, began = token in _own and token.startswith(f"{os.getpid()}-"), monotonic()
-    try:
-        answers = job(np.array(rows))  # a copy, since Dask's arrays may be read-only
-    except Exception as error:
-        if at_home:
-            raise
-        raise _portable(error) from None
-    if answers.error and not at_home:
-        answers = answers._replace(error=_portable(answers.error))
-    return answers, monotonic() - began
-
-
-def _portable(error: Exception) -> Exception:
-    """With its traceback as a note; or, if it cannot be unpickled, one that describes it."""
-    import cloudpickle
-
-    note = "On the worker:\n" + "".join(format_exception(error))
-    try:
-        pickle.loads(cloudpickle.dumps(error))
-    except Exception:
-        error = WorkerError(
-            f"the objective raised {error!r}, which cannot travel between processes"
-        )
-    error.add_note(note)
-    return error
-
-
-def _explained(failure: Exception) -> Exception:
-    from concurrent.futures import BrokenExecutor
-
-    if isinstance(failure, BrokenExecutor) or type(failure).__name__ == "KilledWorker":
-        error = WorkerError(
-            "a worker died, by a crash, a kill or lack of memory; "
-            f"the evaluations that had finished are kept ({type(failure).__name__})"
-        )
-        error.__cause__ = failure
+    def _named(self, error: WorkerError, task: Task) -> WorkerError:
+        """A broken executor fails all its tasks alike, so any of them may be at fault."""
+        suspects = [task] if isinstance(error, WorkerLost) else [task, *self._out.values()]
+        names = ", ".join(self._describe(item) for one in suspects[:8] for item in one.items[:4])
+        error.args = (f"{error}; it was evaluating {'one of ' * (len(suspects) > 1)}{names}",)
         return error
-    return failure
+
+
+_STOPPED = Exception()

@@ -15,7 +15,7 @@ from iagacore.experiments.report import Report, standard_error
 from iagacore.experiments.running import Cell, run_cells
 from iagacore.experiments.tables import Run
 from iagacore.methods import CLGA
-from iagacore.options import Options
+from iagacore.run.options import Options
 from iagacore.problems import NK, MaxSAT, Peaks
 
 # Each level's problem maker and budget.

@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from iagacore.experiments.tables import Study
+from iagacore.experiments.tables import Study
+from iagacore.tables import aligned
 
 
 @dataclass(frozen=True)
@@ -16,17 +15,10 @@ class Report:
 
     title: str
     table: list[list[str]]
-    study: "Study" = field(repr=False)
+    study: Study = field(repr=False)
 
     def __str__(self) -> str:
         return f"{self.title}\n\n{aligned(self.table)}"
-
-
-def aligned(table: list[list[str]]) -> str:
-    """Columns that read in a terminal and render as Markdown."""
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    rows = [table[0], ["-" * width for width in widths], *table[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
 
 
 def standard_error(values: Sequence[float]) -> float:

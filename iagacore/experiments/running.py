@@ -1,7 +1,7 @@
 """Running every method on every problem, several times."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic, perf_counter
@@ -12,18 +12,20 @@ import numpy as np
 
 from iagacore import checks
 from iagacore.checks import Seed, Sense
-from iagacore.evaluation.objective import stated_bits
-from iagacore.evaluation.pools import Pool, pool_from
+from iagacore.evaluation.choosing import pool_from
+from iagacore.evaluation.objective import Answers, stated_bits, stated_sense
+from iagacore.evaluation.pools import Pool
 from iagacore.evaluation.workers import Workers
 from iagacore.experiments.tables import Run, Study
 from iagacore.methods import METHODS, Method, method_from
-from iagacore.optimize import optimize
-from iagacore.options import Options, check_options
+from iagacore.run.optimize import optimize
+from iagacore.run.options import Options, check_options
 from iagacore.problems import Problem
 from iagacore.progress import Progress
+from iagacore.space import SpaceLike
 
-# A problem; a function with its number of bits; or a maker of either, called with `seed=`.
-Source = Callable[..., Any] | tuple[Callable[..., Any], int]
+# A problem; a function with its number of bits or its space; or a maker of either, called with `seed=`.
+Source = Callable[..., Any] | tuple[Callable[..., Any], SpaceLike]
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def study(
     ----------
     methods, problems
         Lists, or mappings from names. A problem is a built-in one, a pair of a function and its
-        `n_bits`, or a maker such as `partial(NK, 50, 4)`, which is called with `seed=` for each
+        `n_bits` or space, or a maker such as `partial(NK, 50, 4)`, which is called with `seed=` for each
         run; every method then meets the same instances.
     sense
         By default each problem's own, or "max".
@@ -98,33 +100,42 @@ def run_cells(
     bar = Progress(progress, len(plan), "runs")
     finished: dict[int, Run] = {}
     try:
-        for first, outcomes in _spread(job, plan, None if workers is None else pool_from(workers)):
-            finished.update(enumerate(outcomes.values, first))
+        for places, outcomes in _spread(job, plan, None if workers is None else pool_from(workers)):
+            finished.update(zip(places, outcomes, strict=True))
             if monotonic() > bar.due:
                 bar.show(len(finished))
     except KeyboardInterrupt:
         raise StudyInterrupted(Study([finished[i] for i in sorted(finished)])) from None
+    except BaseException as error:
+        with suppress(AttributeError):
+            error.study = Study([finished[i] for i in sorted(finished)])  # type: ignore[attr-defined]
+        raise
     finally:
         bar.close(len(finished))
     return Study([finished[i] for i in range(len(plan))])
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    values: list[Run]
-    error: None = None
-
-
-def _spread(job: Any, plan: Any, pool: Pool | None) -> Iterator[tuple[int, Any]]:
+def _spread(job: Any, plan: Any, pool: Pool | None) -> Iterator[tuple[list[int], Any]]:
     if pool is None:
-        yield from ((i, job(plan[i : i + 1])) for i in range(len(plan)))
+        for i in range(len(plan)):
+            runs, error = job(plan[i : i + 1])
+            if error:
+                raise error
+            yield [i], runs
         return
-    with closing(Workers(pool, job, vectorized=False)) as workers:
-        yield from workers.evaluate(plan, lambda: False)
+    with closing(Workers(pool, job, lambda item: f"run {item[1]} of cell {item[0]}")) as workers:
+        workers.submit(list(range(len(plan))), plan)
+        yield from workers.drain()
 
 
-def _run_some(cells: list[Cell], key: int, as_papers: bool, plan: Any) -> Outcomes:
-    return Outcomes([_run(cells[cell], key, run, as_papers) for cell, run in plan.tolist()])
+def _run_some(cells: list[Cell], key: int, as_papers: bool, plan: Any) -> Answers:
+    runs = []
+    for cell, run in plan.tolist():
+        try:
+            runs.append(_run(cells[cell], key, run, as_papers))
+        except Exception as error:
+            return Answers(runs, error)
+    return Answers(runs)
 
 
 def _run(cell: Cell, key: int, run: int, as_papers: bool) -> Run:
@@ -143,7 +154,7 @@ def _run(cell: Cell, key: int, run: int, as_papers: bool) -> Run:
             ) from error
     objective, n_bits = made if isinstance(made, tuple) else (made, None)
     sense, seed = (
-        cell.sense or getattr(objective, "sense", "max"),
+        cell.sense or stated_sense(objective),
         seed_of(cell.problem, cell.method),
     )
     options = cell.options | Options(method=cell.settings, seed=seed, progress=False)
@@ -157,7 +168,7 @@ def _run(cell: Cell, key: int, run: int, as_papers: bool) -> Run:
 
 
 def _named(items: Any, what: str) -> dict[str, Any]:
-    is_pair = isinstance(items, tuple) and len(items) == 2 and isinstance(items[1], int)
+    is_pair = isinstance(items, tuple) and len(items) == 2 and isinstance(items[1], int | Mapping)
     if is_pair or isinstance(items, str | Method) or callable(items):
         items = [items]
     named = {str(name): item for name, item in items.items()} if isinstance(items, Mapping) else {}

@@ -11,9 +11,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from iagacore.checks import Sense
-from iagacore.experiments.report import aligned
-from iagacore.result import Result, Series
+from iagacore import tables
+from iagacore.checks import Sense, Series
+from iagacore.run.result import Result
 
 Row = dict[str, Any]
 COLUMNS = "problem", "method", "run", "seed", "fun", "nfev", "nit", "success"
@@ -52,11 +52,11 @@ class Run:
         return cls(problem, method, run, seed, *outcome, sense, seconds, result.history, trace)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Study:
     """`pandas.DataFrame(study.rows)` and `pandas.DataFrame(study.summary())` both work."""
 
-    runs: list[Run] = field(repr=False)
+    runs: list[Run]
 
     @property
     def rows(self) -> list[Row]:
@@ -97,10 +97,15 @@ class Study:
             writer.writerow(rows[0] if rows else COLUMNS)
             writer.writerows(map(_inert, row.values()) for row in rows)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
+        return tables.aligned(self._table()) if self.runs else "no runs"
+
+    def _repr_html_(self) -> str | None:
+        return tables.html(self._table()) if self.runs else None
+
+    def _table(self) -> list[list[str]]:
         rows = self.summary()
-        body = [[v if isinstance(v, str) else f"{v:.7g}" for v in row.values()] for row in rows]
-        return aligned([list(rows[0]), *body]) if rows else "no runs"
+        return [list(rows[0]), *([*map(tables.cell, row.values())] for row in rows)]
 
 
 def _inert(value: Any) -> Any:

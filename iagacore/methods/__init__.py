@@ -2,13 +2,12 @@
 
 from iagacore import checks
 from iagacore.adaptation.records import Event
-from iagacore.methods.auto import Auto
+from iagacore.methods.auto.auto import Auto
 from iagacore.methods.base import Method, Task
-from iagacore.methods.clga import CLGA
-from iagacore.methods.iaga import IAGA, IAGAPlus
-from iagacore.methods.model import Model
-from iagacore.methods.operators import Operator
-from iagacore.methods.tga import TGA
+from iagacore.methods.clga.clga import CLGA
+from iagacore.methods.genetic.iaga import IAGA, IAGAPlus
+from iagacore.methods.genetic.operators import Operator
+from iagacore.methods.genetic.tga import TGA
 
 __all__ = [
     "CLGA",
@@ -18,7 +17,6 @@ __all__ = [
     "Event",
     "IAGAPlus",
     "Method",
-    "Model",
     "Operator",
     "Task",
 ]

@@ -1,4 +1,4 @@
-"""What the optimizer asks of a method."""
+"""What a run asks of a method."""
 
 import math
 from abc import ABC, abstractmethod
@@ -8,24 +8,33 @@ from random import Random
 from typing import Any
 
 from iagacore import checks
-from iagacore._core.base.method import Method as Kernel
+from iagacore._core.archive.archive import Archive
+from iagacore._core.base.proposer import Proposer
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.gate.gate import Gate
-from iagacore.methods.model import Model
-from iagacore.result import Series
+from iagacore.checks import Series
+from iagacore.constraints import Constraints
+from iagacore.model import Polynomial
 
 
 @dataclass(frozen=True)
 class Task:
-    """All that a method is told. The gate can screen a string, but cannot evaluate one."""
+    """All that a method is told. It has no way to evaluate a string, and knows no budget."""
 
     n_bits: int
     sign: float
-    noisy: bool
     gate: Gate
+    archive: Archive
+    constraints: Constraints | None
     stated: Parts | None  # the structure of a problem that states it
+    noise: Callable[[], float] | None  # if declared, its deviation as far as it is measured
     batch_size: int  # that would keep the objective busy
+    expensive: bool  # whether an evaluation is worth a millisecond of thought
     random: Random
+
+    @property
+    def noisy(self) -> bool:
+        return self.noise is not None
 
     def seed(self) -> int:
         return self.random.getrandbits(64)
@@ -35,8 +44,9 @@ class Strategy:
     """A method at work: its compiled kernel, and its part in Python."""
 
     adapts = False  # whether `adapt` is due after every generation
+    width: int | None = None  # strings at a time, unless it proposes whole generations
 
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Proposer) -> None:
         self.kernel = kernel
 
     def adapt(self) -> None:
@@ -53,12 +63,17 @@ class Strategy:
     def sites(self) -> Callable[[], Series]:
         return dict
 
-    def model(self) -> Callable[[], Model] | None:
+    def polynomial(self) -> Polynomial | None:
+        """What it has learned of the objective, if that is trusted."""
+        return None
+
+    def favourite(self) -> bytes | None:
+        """Under noise, the evaluated string that it believes best, if it has a view."""
         return None
 
     def default_evaluations(self, *, compiled: bool) -> int | None:
         """None stands for the papers' 10,000 generations."""
-        return None if compiled else min(max(100 * self.kernel.batch.n_bits, 5_000), 100_000)
+        return None if compiled else min(max(100 * self.kernel.n_bits, 5_000), 100_000)
 
 
 class Method(ABC):
@@ -71,9 +86,9 @@ class Method(ABC):
     def _check(self, n_bits: int) -> None:
         """Refuse settings that are impossible on strings of this length."""
 
-    def _needs_cache(self, stated: Parts | None) -> bool:
-        """On a built-in problem. The papers count every offspring."""
-        return False
+    def _needs_cache(self, stated: Parts | None, *, repeats: bool) -> bool:
+        """On a built-in problem or under noise, the papers' methods evaluate every offspring."""
+        return not repeats
 
     def _whole(self, name: str, low: int = 1, high: float = math.inf) -> None:
         """Check a setting and store it as an int."""

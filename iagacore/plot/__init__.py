@@ -14,10 +14,10 @@ except ModuleNotFoundError as error:
 from iagacore.checks import Floats, Ints
 from iagacore.experiments.clga_paper import FIGURES, PAPER
 from iagacore.experiments.tables import Study
-from iagacore.methods import Model
+from iagacore.model import Model
 from iagacore.plot.layout import layout
 from iagacore.problems import Patterns
-from iagacore.result import Result
+from iagacore.run.result import Result
 
 
 def convergence(source: Result | Study, ax: Axes | None = None) -> Axes:

@@ -14,7 +14,7 @@ from iagacore._core.fitness.fitness import Fitness
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.fitness.sums import SumFitness
 from iagacore._core.solvers.elimination import Elimination
-from iagacore.checks import Bits, Floats, Ints, Sense
+from iagacore.checks import BitArray, Floats, Ints, Sense
 
 Layout = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # starts, items, and numbers
 
@@ -106,7 +106,7 @@ class Problem(ABC):
         """The arrays that define the values."""
 
     @abstractmethod
-    def _optimal_string(self) -> Bits | None: ...
+    def _optimal_string(self) -> BitArray | None: ...
 
 
 class Structured(Problem):
@@ -140,7 +140,7 @@ class Structured(Problem):
     def _data(self) -> list[Any]:
         return [self._constant, self._divisor, *(self._conjunctions or ()), *(self._tables or ())]
 
-    def _optimal_string(self) -> Bits | None:
+    def _optimal_string(self) -> BitArray | None:
         plan = Elimination(self._parts, self._sign)
         return unpack(plan.solve(), self.n_bits)[0] if plan.cells else None
 

@@ -7,7 +7,7 @@ from threading import Thread
 import numpy as np
 
 from iagacore import checks
-from iagacore.checks import Bits, Ints, Seed
+from iagacore.checks import BitArray, Ints, Seed
 from iagacore.problems.base import Structured
 from iagacore.problems.graphs import StableSet
 
@@ -75,7 +75,7 @@ class Patterns(Structured):
     def _owners(self) -> Ints:
         return np.repeat(np.arange(len(self._lengths)), self._lengths)
 
-    def _optimal_string(self) -> Bits | None:
+    def _optimal_string(self) -> BitArray | None:
         """From a maximum stable set of the essence graph."""
         if (chosen := _maximum_stable_set(len(self._lengths), self.essence_graph())) is None:
             return None
@@ -85,7 +85,7 @@ class Patterns(Structured):
         return x
 
 
-def _maximum_stable_set(n_vertices: int, edges: Ints) -> Bits | None:
+def _maximum_stable_set(n_vertices: int, edges: Ints) -> BitArray | None:
     """By elimination if the graph is narrow, or else as an integer program, within a time limit."""
     from scipy import optimize, sparse
 
@@ -122,5 +122,5 @@ class RoyalRoad(Patterns):
         self._define(n_bits, lengths, 2 * np.arange(n_bits) + self.target)
         self._known_optimum = self.n_blocks
 
-    def _optimal_string(self) -> Bits:
+    def _optimal_string(self) -> BitArray:
         return self.target

@@ -5,7 +5,7 @@ from typing import Any
 from iagacore import checks
 from iagacore._core.fitness.fitness import Fitness
 from iagacore._core.fitness.peaks import PeaksFitness
-from iagacore.checks import Bits, Seed
+from iagacore.checks import BitArray, Seed
 from iagacore.problems.base import Problem
 
 
@@ -27,6 +27,6 @@ class Peaks(Problem):
     def _data(self) -> list[Any]:
         return [self.peaks]
 
-    def _optimal_string(self) -> Bits:
-        peak: Bits = self.peaks[0]
+    def _optimal_string(self) -> BitArray:
+        peak: BitArray = self.peaks[0]
         return peak

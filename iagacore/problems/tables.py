@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from iagacore import checks
-from iagacore.checks import Bits, Seed
+from iagacore.checks import BitArray, Seed
 from iagacore.problems.arrays import checked_indices, checked_weights
 from iagacore.problems.base import Structured, starts_of
 from iagacore.sampling import distinct_draws
 
-Part = tuple[Sequence[int], ArrayLike | Callable[[Bits], Any]]
+Part = tuple[Sequence[int], ArrayLike | Callable[[BitArray], Any]]
 
 
 class SumOfParts(Structured):

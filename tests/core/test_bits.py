@@ -4,10 +4,8 @@ from helpers import Bare
 from twins import Random
 
 from iagacore._core.base.bits import pack, unpack
-from iagacore._core.base.method import Method
+from iagacore._core.base.proposer import Generational
 from iagacore._core.gate.cache import Cache
-from iagacore._core.gate.engine import Engine
-from iagacore._core.gate.gate import Gate
 
 SIZES = [1, 7, 8, 15, 16, 17, 63, 64, 65, 130, 100_000]
 
@@ -29,7 +27,7 @@ def test_any_nonzero_byte_of_a_boolean_array_is_true():
 def test_the_generator_is_numpys_sfc64(n_bits):
     twin = Random(12345)
     assert (
-        Bare(Method(n_bits, 5, 5, 12345)).ask() == [twin.string(n_bits) for _ in range(5)]
+        Bare(Generational(n_bits, 5, 5, 12345)).ask() == [twin.string(n_bits) for _ in range(5)]
     ).all()
 
 
@@ -39,15 +37,14 @@ def test_a_full_cache_forgets_its_oldest_strings_only():
 
     settings = {"guards_clones": False, "learns": False, "elitist": True}
     kernel = GeneticAlgorithm([Mutation(11, 1, 0.5)], 1, population=20, pressure=1, **settings)
-    options = {"constraint": None, "hard": None, "noisy": False, "dtype": bool}
-    engine = Engine(kernel, Gate(11, 0, sign=1, n_ones=(0, 11), cache=Cache(1, 400), **options))
-    engine.max_evals, engine.pause_at = 5000, 10**9
+    engine = Bare(kernel, Cache(1, 400)).engine
+    engine.max_evals = 5000
     last_seen, gaps = {}, []
 
     def objective(x):
         if x.tobytes() in last_seen:
-            gaps.append(engine.records.nfev - last_seen[x.tobytes()])
-        last_seen[x.tobytes()] = engine.records.nfev
+            gaps.append(engine.ledger.archive.nfev - last_seen[x.tobytes()])
+        last_seen[x.tobytes()] = engine.ledger.archive.nfev
         return 0
 
     engine.advance(objective, 60)

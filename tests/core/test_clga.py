@@ -6,7 +6,7 @@ from scipy.stats import ttest_ind
 
 from iagacore._core.clga.collective import CollectiveLearning
 from iagacore.methods.certainty import by_site
-from iagacore.methods.dealing import deal
+from iagacore.methods.clga.dealing import deal
 
 
 def run_both(n_bits, k, population, detectors, mates, history, n_sites, objective, generations):

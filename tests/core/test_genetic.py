@@ -6,7 +6,7 @@ from iagacore._core.base.bits import pack
 from iagacore._core.genetic.crossover import Crossover
 from iagacore._core.genetic.generation import GeneticAlgorithm
 from iagacore._core.genetic.mutation import Mutation
-from iagacore._core.genetic.operator import Operator, PythonOperator
+from iagacore._core.genetic.operator import OperatorKernel, PythonOperator
 
 
 def started(operator, parents, values, pressure=0.7, **switches):
@@ -88,14 +88,14 @@ def test_crossover_cuts_at_distinct_uniform_points(n_bits, n_cuts):
 @pytest.mark.parametrize("pressure", [0.3, 0.7, 0.99])
 def test_parents_are_drawn_by_rank(pressure):
     order = np.random.default_rng(0).permutation(40_000)
-    _, bare = started(Operator(16), numbered(40_000), -order.astype(float), pressure)
+    _, bare = started(OperatorKernel(16), numbered(40_000), -order.astype(float), pressure)
     shares = np.bincount(order[number(bare.ask())], minlength=8)[:8] / 40_000
     expected = (1 - pressure) * pressure ** np.arange(8)
     assert shares == pytest.approx(expected, abs=4 * np.sqrt(expected[0] / 40_000))
 
 
 def test_the_clone_guard_flips_one_bit():
-    _, bare = started(Operator(16), np.zeros((400, 16), bool), np.zeros(400), guards_clones=True)
+    _, bare = started(OperatorKernel(16), np.zeros((400, 16), bool), np.zeros(400), guards_clones=True)
     children = bare.ask()
     assert (children.sum(1) == 1).all()
     assert children.any(0).all()

@@ -5,7 +5,7 @@ import pytest
 from helpers import all_strings
 from hypothesis import given
 from hypothesis import strategies as st
-from iagacore._core.auto.knapsack import fill
+from iagacore._core.searches.knapsack import fill
 
 from iagacore._core.base.bits import pack, unpack
 from iagacore._core.fitness.parts import Parts

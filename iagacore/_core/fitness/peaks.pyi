@@ -1,8 +1,8 @@
 from typing import final
 
 from iagacore._core.fitness.fitness import Fitness
-from iagacore.checks import Bits
+from iagacore.checks import BitArray
 
 @final
 class PeaksFitness(Fitness):
-    def __init__(self, peaks: Bits, n_bits: int) -> None: ...
+    def __init__(self, peaks: BitArray, n_bits: int) -> None: ...

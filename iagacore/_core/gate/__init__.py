@@ -1,1 +1,1 @@
-"""The gate, and the engine that joins a method to it."""
+"""What stands between a string and the objective."""

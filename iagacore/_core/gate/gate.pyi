@@ -5,7 +5,7 @@ from iagacore._core.base.memory import Arena
 from iagacore._core.fitness.fitness import Fitness
 from iagacore._core.gate.cache import Cache
 from iagacore._core.gate.records import Records
-from iagacore.checks import Bits
+from iagacore.checks import BitArray
 
 @final
 class Gate(Arena):
@@ -16,7 +16,7 @@ class Gate(Arena):
         *,
         sign: float,
         n_ones: tuple[int, int],
-        constraint: Callable[[Bits], Any] | None,
+        constraint: Callable[[BitArray], Any] | None,
         hard: Fitness | None,
         cache: Cache | None,
         noisy: bool,

@@ -1,13 +1,13 @@
 from typing import final
 
-from iagacore._core.base.method import Method
-from iagacore._core.genetic.operator import Operator
+from iagacore._core.base.proposer import Generational
+from iagacore._core.genetic.operator import OperatorKernel
 
 @final
-class GeneticAlgorithm(Method):
+class GeneticAlgorithm(Generational):
     def __init__(
         self,
-        operators: list[Operator],
+        operators: list[OperatorKernel],
         seed: int,
         *,
         population: int,
@@ -16,6 +16,6 @@ class GeneticAlgorithm(Method):
         learns: bool,
         elitist: bool,
     ) -> None: ...
-    def install(self, i: int, operator: Operator) -> None: ...
+    def install(self, i: int, operator: OperatorKernel) -> None: ...
     def allot(self, counts: list[int]) -> None: ...
     def events(self) -> list[tuple[int, int, int, int]]: ...

@@ -1,10 +1,10 @@
 from typing import final
 
-from iagacore._core.genetic.operator import Operator
+from iagacore._core.genetic.operator import OperatorKernel
 from iagacore.checks import Floats
 
 @final
-class Mutation(Operator):
+class Mutation(OperatorKernel):
     def __init__(
         self, n_bits: int, a: float, p: float, reinforces_plateaus: bool = True
     ) -> None: ...

@@ -6,7 +6,7 @@ from typing_extensions import disjoint_base
 from iagacore._core.base.memory import Arena
 
 @disjoint_base
-class Operator(Arena):
+class OperatorKernel(Arena):
     def __init__(self, n_bits: int, n_parents: int = 1, n_children: int = 1) -> None: ...
     @property
     def n_bits(self) -> int: ...
@@ -16,7 +16,7 @@ class Operator(Arena):
     def n_children(self) -> int: ...
 
 @final
-class PythonOperator(Operator):
+class PythonOperator(OperatorKernel):
     def __init__(
         self, n_bits: int, operator: Any, generator: Any, events: Sequence[int] | None
     ) -> None: ...

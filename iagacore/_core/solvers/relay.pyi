@@ -1,7 +1,7 @@
 from typing import Any, final
 
-from iagacore._core.base.method import Method
+from iagacore._core.base.proposer import Generational
 
 @final
-class Relay(Method):
+class Relay(Generational):
     def __init__(self, n_bits: int, solver: Any, seed: int) -> None: ...

@@ -11,6 +11,8 @@ cdef void unpack_row(uint8_t* bits, const word* row, Py_ssize_t n_bits) noexcept
 cdef void transpose(word* square) noexcept nogil
 cdef object unpacked(const word* rows, Py_ssize_t n_rows, Py_ssize_t n_bits)
 cpdef object pack(object strings, Py_ssize_t n_bits, str name)
+cdef object words_of(const word* rows, Py_ssize_t n_rows, Py_ssize_t n_words)
+cdef object as_words(object packed, Py_ssize_t n_words)
 
 
 cdef inline Py_ssize_t words_for(Py_ssize_t n_bits) noexcept nogil:

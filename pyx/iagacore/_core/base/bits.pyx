@@ -91,7 +91,19 @@ cpdef object pack(object strings, Py_ssize_t n_bits, str name):
     return packed
 
 
+cdef object words_of(const word* rows, Py_ssize_t n_rows, Py_ssize_t n_words):
+    """A copy, as a matrix of words."""
+    packed = empty((n_rows, n_words), WORD)
+    if n_rows:
+        copy_row(<word*>address(packed), rows, n_rows * n_words)
+    return packed
+
+
+cdef object as_words(object packed, Py_ssize_t n_words):
+    return contiguous(packed, WORD).reshape(-1, n_words)
+
+
 def unpack(object packed, Py_ssize_t n_bits):
     """A boolean matrix from a matrix of words."""
-    rows = contiguous(packed, WORD).reshape(-1, words_for(n_bits))
+    rows = as_words(packed, words_for(n_bits))
     return unpacked(<const word*>address(rows), len(rows), n_bits)

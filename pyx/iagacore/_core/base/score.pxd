@@ -23,3 +23,8 @@ cdef inline bint tied(Score a, Score b) noexcept nogil:
 cdef inline bint measured(Score a) noexcept nogil:
     """Whether the value may enter an average or a residual."""
     return fabs(a.value) < INFINITY
+
+
+cdef inline bint clearly_better(Score a, Score b, double margin) noexcept nogil:
+    """By more than an error in the values could explain."""
+    return (a.value > b.value + margin) | (a.violation < b.violation)

@@ -3,7 +3,8 @@ cimport cython
 
 from iagacore._core.base.bits cimport copy_row
 from iagacore._core.base.cpu cimport poll, word
-from iagacore._core.base.method cimport Batch, Method
+from iagacore._core.base.batch cimport Batch
+from iagacore._core.base.proposer cimport Generational
 from iagacore._core.base.rng cimport rng_below
 from iagacore._core.base.score cimport better, measured
 from iagacore._core.clga.detectors cimport Detectors
@@ -11,7 +12,7 @@ from iagacore._core.clga.history cimport Histories
 
 
 @cython.final
-cdef class CollectiveLearning(Method):
+cdef class CollectiveLearning(Generational):
     cdef readonly Detectors detectors
     cdef Histories histories
     cdef Batch retained
@@ -69,10 +70,12 @@ cdef class CollectiveLearning(Method):
         return 1
 
     cdef int learn(self) except -1 nogil:
-        for owner in range(self.retained.size):
-            self.inspect(owner, self.batch, owner)
-            if better(self.batch.scores[owner], self.retained.scores[owner]):
-                self.retain(owner, owner)
+        cdef Py_ssize_t owner, count = self.retained.size
+        for i in range(self.batch.size):
+            owner = i if i < count else i % count
+            self.inspect(owner, self.batch, i)
+            if better(self.batch.scores[i], self.retained.scores[owner]):
+                self.retain(owner, i)
                 self.histories.memories[owner].improved = True
         return 1
 

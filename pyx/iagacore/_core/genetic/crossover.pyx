@@ -5,11 +5,11 @@ from libc.math cimport sqrt
 from iagacore._core.base.bits cimport count_ones, get_bit, last_word_mask
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.rng cimport Rng, rng_below, rng_word
-from iagacore._core.genetic.operator cimport Operator
+from iagacore._core.genetic.operator cimport OperatorKernel
 
 
 @cython.final
-cdef class Crossover(Operator):
+cdef class Crossover(OperatorKernel):
     cdef readonly Py_ssize_t n_cuts
     cdef word* cuts  # bit i cuts between loci i - 1 and i
     cdef int density, n_digits  # the first draw cuts with chance density / 2 ** n_digits

@@ -5,11 +5,11 @@ from libc.string cimport memset
 
 from iagacore._core.base.bits cimport flip_bit, same_row
 from iagacore._core.base.cpu cimport poll, word
-from iagacore._core.base.method cimport Method
+from iagacore._core.base.proposer cimport Generational
 from iagacore._core.base.rng cimport rng_below
 from iagacore._core.base.score cimport Score, better
 from iagacore._core.genetic.operator cimport (
-    ABSOLUTE_IMPROVEMENT, IMPROVEMENT, PLATEAU_WALK, WORSENING, Event, Operator,
+    ABSOLUTE_IMPROVEMENT, IMPROVEMENT, PLATEAU_WALK, WORSENING, Event, OperatorKernel,
 )
 from iagacore._core.genetic.ranking cimport Population
 
@@ -21,7 +21,7 @@ cdef struct Post:  # an operator's place in the generation
 
 
 @cython.final
-cdef class GeneticAlgorithm(Method):
+cdef class GeneticAlgorithm(Generational):
     cdef Population population
     cdef list operators
     cdef Post* posts
@@ -52,7 +52,7 @@ cdef class GeneticAlgorithm(Method):
         for i, operator in enumerate(operators):
             self.install(i, operator)
 
-    cpdef install(self, size_t i, Operator operator):
+    cpdef install(self, size_t i, OperatorKernel operator):
         if operator is None or operator.n_bits != self.n_bits or i >= <size_t>self.n_posts:
             raise ValueError("the operator does not fit this population")
         if operator.n_parents > self.most_parents:
@@ -83,13 +83,13 @@ cdef class GeneticAlgorithm(Method):
         cdef Py_ssize_t i, first = 0
         cdef double due = 0
         for i in range(self.n_posts):
-            self.breed(<Operator>self.posts[i].operator, first, self.posts[i].n_offspring, &due)
+            self.breed(<OperatorKernel>self.posts[i].operator, first, self.posts[i].n_offspring, &due)
             first += self.posts[i].n_offspring
         self.batch.size = first
         return 1
 
     cdef int breed(
-        self, Operator operator, Py_ssize_t first, Py_ssize_t count, double* due
+        self, OperatorKernel operator, Py_ssize_t first, Py_ssize_t count, double* due
     ) except -1 nogil:
         cdef Py_ssize_t i = first, child, parent
         cdef word* row
@@ -116,12 +116,12 @@ cdef class GeneticAlgorithm(Method):
     cdef int learn(self) except -1 nogil:
         cdef Py_ssize_t i, first = 0
         for i in range(self.n_posts):
-            self.review(<Operator>self.posts[i].operator, self.posts + i, first)
+            self.review(<OperatorKernel>self.posts[i].operator, self.posts + i, first)
             first += self.posts[i].n_offspring
         self.population.replace(self.batch, self.elitist, &self.rng)
         return 1
 
-    cdef int review(self, Operator operator, Post* post, Py_ssize_t first) except -1 nogil:
+    cdef int review(self, OperatorKernel operator, Post* post, Py_ssize_t first) except -1 nogil:
         cdef Py_ssize_t i = first, end = first + post.n_offspring
         cdef Event event
         memset(post.events, 0, sizeof(post.events))

@@ -7,7 +7,7 @@ from iagacore._core.base.bits cimport last_word_mask
 from iagacore._core.base.cpu cimport LANE_WORDS, dispatched, gather_bit, lanes, lowest_bit, word
 from iagacore._core.base.memory cimport address, scramble
 from iagacore._core.base.rng cimport Rng, rng_uniform, rng_word
-from iagacore._core.genetic.operator cimport PLATEAU_WALK, WORSENING, Event, Operator
+from iagacore._core.genetic.operator cimport PLATEAU_WALK, WORSENING, Event, OperatorKernel
 
 import numpy as np
 
@@ -133,7 +133,7 @@ cdef dispatched apply_scores(
 
 
 @cython.final
-cdef class Mutation(Operator):
+cdef class Mutation(OperatorKernel):
     """Flips locus i with chance a * p01[i] or a * p10[i]."""
 
     cdef readonly double a

@@ -7,7 +7,7 @@ cdef enum Event:  # in the order in which they rank operators
     ABSOLUTE_IMPROVEMENT, IMPROVEMENT, WORSENING, PLATEAU_WALK
 
 
-cdef class Operator(Arena):
+cdef class OperatorKernel(Arena):
     cdef readonly Py_ssize_t n_bits, n_parents, n_children
     cdef Py_ssize_t n_words
 

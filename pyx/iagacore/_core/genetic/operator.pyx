@@ -7,7 +7,7 @@ from iagacore._core.base.memory cimport address
 import numpy as np
 
 
-cdef class Operator(Arena):
+cdef class OperatorKernel(Arena):
     """On its own, it copies its parent."""
 
     def __init__(self, Py_ssize_t n_bits, Py_ssize_t n_parents=1, Py_ssize_t n_children=1):
@@ -26,7 +26,7 @@ cdef class Operator(Arena):
 
 
 @cython.final
-cdef class PythonOperator(Operator):
+cdef class PythonOperator(OperatorKernel):
     cdef readonly object operator
     cdef object generator, events
 

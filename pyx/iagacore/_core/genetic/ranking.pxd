@@ -1,6 +1,6 @@
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
-from iagacore._core.base.method cimport Batch
+from iagacore._core.base.batch cimport Batch
 from iagacore._core.base.rng cimport Rng
 from iagacore._core.base.score cimport Score
 

@@ -4,14 +4,14 @@ cimport cython
 from iagacore._core.base.bits cimport copy_row
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena, address
-from iagacore._core.base.method cimport Method
+from iagacore._core.base.proposer cimport Generational
 from iagacore._core.base.score cimport better
 
 import numpy as np
 
 
 @cython.final
-cdef class Relay(Method):
+cdef class Relay(Generational):
     cdef object solver
 
     def __init__(self, Py_ssize_t n_bits, solver, word seed):

@@ -1,0 +1,1 @@
+"""Every evaluation, the best strings and the front."""

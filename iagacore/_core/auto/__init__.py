@@ -1,1 +1,0 @@
-"""Auto's searches on a black box."""

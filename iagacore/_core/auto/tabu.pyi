@@ -1,6 +1,0 @@
-from typing import final
-
-from iagacore._core.auto.search import Search
-
-@final
-class LazyTabu(Search): ...

@@ -1,0 +1,1 @@
+"""Learning a polynomial, and optimizing one among feasible strings."""

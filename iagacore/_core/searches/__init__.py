@@ -1,0 +1,1 @@
+"""What Auto's searches do for each string."""

@@ -1,0 +1,1 @@
+"""Evaluations as plain rows, and the journal that keeps them on disk."""

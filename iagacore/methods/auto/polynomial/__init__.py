@@ -1,0 +1,1 @@
+"""Learning the objective as a polynomial, and optimizing that for free."""

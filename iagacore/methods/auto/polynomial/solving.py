@@ -1,0 +1,72 @@
+"""Optimizing a learned polynomial, with more work as the run goes on."""
+
+from random import Random
+
+import numpy as np
+
+from iagacore._core.base.bits import pack
+from iagacore._core.model.feasible import FeasibleAnnealing
+from iagacore._core.searches.search import SharedState
+from iagacore.checks import Floats, Words
+from iagacore.constraints import Linear
+from iagacore.checks import Steps
+from iagacore.methods.solver import ModelSolver
+from iagacore.model import Polynomial
+
+# In the solvers' rough machine operations:
+FIRST_WORK = 2e4  # for each locus of each term
+MOST_FIRST_WORK = 3e8
+WORK_PER_EVALUATION = 4000  # that solving may go on with, once its first effort is spent
+
+MOST_NODES = 200  # of branch and bound, which cannot pause for the clock
+MOST_LINEAR_ENTRIES = 100_000
+
+
+class Solver:
+    """Over all strings."""
+
+    def __init__(self, polynomial: Polynomial, shared: SharedState, random: Random) -> None:
+        self.polynomial, self._shared, self._began_at = polynomial, shared, shared.nfev
+        self._solver = ModelSolver(polynomial.parts(), 1.0, random, stated=False)
+        self._solver.start = shared.best_string
+        self._first = min(MOST_FIRST_WORK, FIRST_WORK * (len(polynomial.loci) + shared.n_bits))
+
+    def next(self) -> Words | None:
+        """A string that the polynomial likes better than the last, if the work due finds one."""
+        return self._solver.improve(
+            self._first + WORK_PER_EVALUATION * (self._shared.nfev - self._began_at)
+        )
+
+
+class FeasibleSolver:
+    """Over feasible strings, starting from the best one, which must be feasible."""
+
+    def __init__(self, polynomial: Polynomial, shared: SharedState, linear: list[Linear]) -> None:
+        self._polynomial, self._shared, self._linear = polynomial, shared, linear
+        reference = pack(polynomial.reference, shared.n_bits, "the reference")
+        arrays = polynomial.starts, polynomial.loci, polynomial.coefficients
+        self._annealing = FeasibleAnnealing(shared, reference, *arrays)
+
+    def next(self, n_moves: int) -> Steps[Words | None]:
+        polynomial, linear, self._linear = self._polynomial, self._linear, []
+        if linear and (np.diff(polynomial.starts) == 1).all():
+            gains = np.bincount(polynomial.loci, polynomial.coefficients, self._shared.n_bits)
+            found = solve_linear(self._shared, np.where(polynomial.reference, -gains, gains), linear)
+            if found is not None:
+                return found
+        return (yield from self._annealing.cool(n_moves))
+
+
+def solve_linear(shared: SharedState, gains: Floats, linear: list[Linear]) -> Words | None:
+    """The best string that SciPy's integer programming finds under the linear constraints."""
+    from scipy.optimize import LinearConstraint, milp
+
+    if sum(one.matrix.nnz for one in linear) > MOST_LINEAR_ENTRIES:
+        return None
+    ones = np.ones(shared.n_bits)
+    rows = [LinearConstraint(one.matrix, one.low, one.high) for one in linear]
+    rows.append(LinearConstraint(ones, shared.fewest_ones, shared.most_ones))
+    costs = -gains / (np.abs(gains).max() or 1)
+    options = {"node_limit": MOST_NODES, "mip_rel_gap": 0}
+    x = milp(costs, constraints=rows, integrality=ones, bounds=(0, 1), options=options).x
+    return None if x is None else pack(x > 0.5, shared.n_bits, "x")

@@ -1,0 +1,92 @@
+"""Auto at work: on a black box, or on a problem that states its structure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from iagacore._core.fitness.parts import Parts
+from iagacore._core.searches.portfolio import Portfolio
+from iagacore._core.searches.search import SharedState
+from iagacore._core.solvers.relay import Relay
+from iagacore.adaptation.ras import RAS
+from iagacore.adaptation.records import defeats
+from iagacore.checks import Series
+from iagacore.methods.auto import shares
+from iagacore.methods.base import Strategy, Task
+from iagacore.methods.solver import ModelSolver
+from iagacore.model import Polynomial
+
+
+def _series(samples: Sequence[dict[str, float]]) -> Series:
+    """One for each search; a sample holds their weights."""
+    names = list(samples[-1])
+    weights = np.array([[sample.get(name, 0) for name in names] for sample in samples], float)
+    totals = weights.sum(1, keepdims=True)
+    fractions = weights / np.where(totals > 0, totals, 1)
+    return {f"{name}_share": fractions[:, i] for i, name in enumerate(names)}
+
+
+class BlackBox(Strategy):
+    """A search's share is its RAS reward times the promise that `shares.py` sees in it."""
+
+    adapts = True
+    summarize = staticmethod(_series)
+
+    def __init__(self, task: Task, width: int, *, surrogate: bool) -> None:
+        self.width, self._shared = width, SharedState(task.gate, task.archive, width, task.seed())
+        self._team = shares.team_for(task, self._shared, surrogate=surrogate)
+        self._searches = list(self._team.searches.values())
+        self._ras = RAS([0.5] * len(self._searches), gamma=shares.RAS_GAIN)
+        self._tallies = [(0, 0)] * len(self._searches)
+        self._weights = [0.0] * len(self._searches)
+        self._portfolio = Portfolio(self._shared, self._searches, self._weigh, shares.FREE_COST)
+        self._portfolio.round_cost = 1
+        super().__init__(self._portfolio)
+
+    def adapt(self) -> None:
+        tallies = [(search.n_records, search.nfev) for search in self._searches]
+        records = [
+            (now[0] - before[0], 0, 0, now[1] - before[1] or 1)
+            for before, now in zip(self._tallies, tallies, strict=True)
+        ]
+        self._tallies = tallies
+        self._ras.update(defeats(records))
+        self._team.end_round()
+        self._portfolio.round_cost = shares.round_length(self._shared.nfev)
+        self._shared.stale = True
+
+    def sample(self) -> dict[str, float]:
+        return dict(zip(self._team.searches, self._weights, strict=True))
+
+    def polynomial(self) -> Polynomial | None:
+        return self._team.polynomial()
+
+    def favourite(self) -> bytes | None:
+        return self._team.favourite()
+
+    def default_evaluations(self, *, compiled: bool) -> int | None:
+        return super().default_evaluations(compiled=False)
+
+    def _weigh(self) -> list[float]:
+        promises = self._team.promises()
+        self._weights = [
+            reward * promises.get(name, 0)
+            for name, reward in zip(self._team.searches, self._ras.rewards, strict=True)
+        ]
+        return self._weights
+
+
+class Stated(Strategy):
+    """Nothing to learn: solve the problem's own model. One move counts as one evaluation."""
+
+    summarize = staticmethod(_series)
+
+    def __init__(self, task: Task, parts: Parts) -> None:
+        self._solver = ModelSolver(parts, task.sign, task.random, stated=True)
+        super().__init__(Relay(task.n_bits, self._solver, task.seed()))
+
+    def sample(self) -> dict[str, float]:
+        return self._solver.shares()
+
+    def default_evaluations(self, *, compiled: bool) -> int | None:
+        return max(10_000_000, 100 * self.kernel.n_bits)

@@ -1,0 +1,1 @@
+"""A Gaussian process on the archive, for small budgets."""

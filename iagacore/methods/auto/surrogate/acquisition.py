@@ -1,0 +1,67 @@
+"""What a string promises: its expected gain in value or, with several, in hypervolume."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from iagacore._core.surrogate.gains import expected_gains
+from iagacore._core.surrogate.process import Process
+from iagacore.checks import Floats, Words
+from iagacore.methods.auto.surrogate.process import P
+
+Acquisition = Callable[[Words], Floats]
+
+BEYOND = P.get("beyond", 0.1)  # of the front's range: how far the reference point lies past its worst corner
+MOST_POINTS = {2: 200, 3: 40, 4: 16}  # of the front; the boxes grow with a power of them
+ENDLESS = 1e3  # in standardized values
+
+
+def improvement(process: Process, level: float) -> Acquisition:
+    return lambda packed: expected_gains(process.predict(packed), [level])[:, 0]
+
+
+def hypervolume_gain(processes: list[Process], values: Floats) -> Acquisition:
+    """The region that nothing dominates is cut into boxes, over each of which the gain factors."""
+    front = values[count_dominating(values) == 0]
+    front = np.unique(front, axis=0)
+    kept = np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS[len(processes)]))
+    front = front[kept.round().astype(int)]
+    lows, highs = open_boxes(front, front.min(0) - BEYOND * np.ptp(front, axis=0) - P.get("pad", 0.1))
+    axes = [np.unique([lows[:, k], highs[:, k]], return_inverse=True) for k in range(len(processes))]
+
+    def gain(packed: Words) -> Floats:
+        volumes: Floats = np.ones((len(packed), len(lows)))
+        for process, (levels, places) in zip(processes, axes, strict=True):
+            gains, (low, high) = expected_gains(process.predict(packed), levels), places.reshape(2, -1)
+            volumes *= gains[:, low] - gains[:, high]
+        return volumes.sum(1)  # type: ignore[no-any-return]
+
+    return gain
+
+
+def count_dominating(values: Floats) -> Floats:
+    """For each row, how many others are nowhere worse and somewhere better."""
+    covers = np.ones((len(values), len(values)), bool)
+    for column in values.T:
+        covers &= column[:, None] >= column
+    return (covers & ~covers.T).sum(0)  # type: ignore[no-any-return]
+
+
+def open_boxes(front: Floats, corner: Floats) -> tuple[Floats, Floats]:
+    """The lower and upper corners of disjoint boxes that hold all that the front leaves open."""
+    if front.shape[1] == 2:  # it is sorted, so they are the steps of a staircase
+        edges = np.concatenate([corner[:1], front[:, 0], [ENDLESS]])
+        floors = np.append(front[:, 1], corner[1])
+        return np.c_[edges[:-1], floors], np.c_[edges[1:], np.full(len(floors), ENDLESS)]
+    lows, highs = corner[None], np.full((1, len(corner)), ENDLESS)
+    for point in front[::-1]:
+        hit = (lows < point).all(1)
+        pieces = [(lows[~hit], highs[~hit])]
+        low, high = lows[hit], highs[hit]
+        for k in range(len(point)):
+            beyond = high[:, k] > point[k]
+            pieces.append((np.where(np.arange(len(point)) == k, point, low[beyond]), high[beyond]))
+            high = high.copy()
+            high[:, k] = np.minimum(high[:, k], point[k])
+        lows, highs = (np.concatenate(side) for side in zip(*pieces, strict=True))
+    return lows, highs

@@ -1,0 +1,1 @@
+"""The CLGA paper."""

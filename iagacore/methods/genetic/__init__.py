@@ -1,0 +1,1 @@
+"""The IAGA paper: TGA, IAGA and IAGA+."""

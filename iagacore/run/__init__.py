@@ -1,0 +1,1 @@
+"""The optimizer, its one loop, and what it returns."""
