@@ -5,7 +5,7 @@ from helpers import Bare, rugged
 from scipy.stats import ttest_ind
 
 from iagacore._core.clga.collective import CollectiveLearning
-from iagacore.methods.certainty import by_site
+from iagacore.methods.clga.certainty import by_site
 from iagacore.methods.clga.dealing import deal
 
 

@@ -20,7 +20,7 @@ class ErrorGauge:
 
     def __init__(self, shared: SharedState, noise: Callable[[], float] | None) -> None:
         self._shared, self._noise = shared, noise
-        self.residuals: Floats = np.empty(0)  # changes in a flip's effect after other flips
+        self.residuals: Floats = np.empty(0)  # of pairs of flips, beyond their single effects
         self.is_drowned = False
         self._about_levels = self._surveyed = 0.0
 

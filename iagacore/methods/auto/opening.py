@@ -8,10 +8,10 @@ from iagacore._core.base.batch import Batch
 from iagacore._core.base.bits import unpack
 from iagacore._core.searches.climber import Climber
 from iagacore._core.searches.search import Search, SharedState
-from iagacore.checks import Floats
+from iagacore.checks import BitArray, Floats, Ints
 from iagacore.methods.auto.error import EXACT, ErrorGauge
 from iagacore.checks import Steps
-from iagacore.methods.auto.probes import flip_scores
+from iagacore.methods.auto.probes import flip_scores, scores
 
 MOST_SWEEPS = 6
 N_FIRST = 12  # flips made before asking whether their effects last
@@ -67,7 +67,7 @@ class Opening(Search):
         self.finished = True
 
     def _retest(self, climber: Climber, probe: Batch) -> Steps[None]:
-        """Do the first flips' effects last? What they change by also measures the error."""
+        """Do the first flips' effects last, and do they add up?"""
         shared, loci = self.shared, climber.order_array[:N_RETESTED]
         sizes = sorted(map(abs, shared.effect_array[climber.order_array[:N_FIRST]].tolist()))
         n_sizes = 1 + sum(b > a * (1 + 1e-9) for a, b in zip(sizes, sizes[1:], strict=False))
@@ -78,15 +78,31 @@ class Opening(Search):
         enough = 7 if n_sizes >= N_FIRST - 1 else 2 if any(size % 1 for size in sizes) else 4
         # A warp rescales all effects a little, but it leaves none at exactly 0.
         notable = 0.2 if sizes[0] == 0 else 0.45
-        x, changes, n_upset, n_same = unpack(climber.string, self.n_bits)[0], [], 0, 0
+        x, news, n_upset = unpack(climber.string, self.n_bits)[0], [], 0
         olds = (shared.effect_array[loci] * (1 - 2 * x[loci].astype(int))).tolist()
-        while len(changes) < N_RETESTED:
-            some = loci[len(changes) :][: shared.width]
+        while n_upset < enough and len(news) - n_upset <= N_RETESTED - enough:
+            some = loci[len(news) :][: shared.width]
             for value in (yield from flip_scores(probe, x, some))[:, 0].tolist():
-                old, new = olds[len(changes)], value - climber.value
+                old, new = olds[len(news)], value - climber.value
                 n_upset += abs(new - old) > notable * max(abs(new), abs(old))
-                changes.append(new - old if abs(new - old) > EXACT * sizes[-1] else 0.0)
-                n_same += changes[-1] == 0
-            if n_same >= 2 and (n_upset >= enough or len(changes) - n_upset > N_RETESTED - enough):
+                news.append(new)
+        self.is_rough = n_upset >= enough
+        for count in (2, N_RETESTED):  # one pair that adds up exactly shows that there is no error
+            residuals = yield from _pair_residuals(probe, x, climber.value, loci[:count])
+            self._gauge.residuals = np.where(np.abs(residuals) > EXACT * sizes[-1], residuals, 0)
+            if not self._gauge.residuals.any():
                 break
-        self.is_rough, self._gauge.residuals = n_upset >= enough, np.array(changes)
+
+
+def _pair_residuals(probe: Batch, x: BitArray, value: float, loci: Ints) -> Steps[Floats]:
+    """For each locus and the next, what flipping both does beyond the two flips alone."""
+    strings = np.tile(x, (2 * len(loci) - 1, 1))
+    singles, pairs = np.arange(len(loci)), np.arange(len(loci), len(strings))
+    strings[singles, loci] ^= True
+    strings[pairs, loci[1:]] ^= True
+    strings[pairs, loci[:-1]] ^= True
+    values = (yield from scores(probe, strings))[:, 0]
+    with np.errstate(all="ignore"):
+        changes = values - value
+        residuals: Floats = changes[pairs] - changes[singles[1:]] - changes[singles[:-1]]
+    return residuals

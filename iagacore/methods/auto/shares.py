@@ -31,6 +31,8 @@ FILLER = 0.15  # of the searches that rarely lead but never hurt
 FLAT = 0.6  # with more neutral flips than this, terms hide from tests and slopes mean nothing
 CROWDED = 6  # free proposals for each evaluation; with more, a small space is nearly used up
 
+IDLE_WORK = 10_000  # operations an evaluation that solving may take without a record: about 10 µs
+
 # Probing by the order of its largest term, whose subsets double with each locus.
 PROBING = [40, 40, 40, 40, 40, 40, 6, 1, 0.25, 0.1]
 MOST_TABU_BITS = 1024  # its couplings take the square
@@ -88,6 +90,8 @@ class Team:
         """It opens the run, and then competes within an allowance that keeps its time bounded."""
         nfev, width = self.shared.nfev, self.shared.layout.n_variables
         opening = SURROGATE_OPENING * min(1, 150 / width) ** 2  # on wide ones a climb does better
+        if self.shared.layout.binary:  # and on short ones, an exact model is soon complete
+            opening = min(opening, max(10, width**2 / 2.5))
         allowance = opening + 100 * math.log2(1 + nfev / 250)
         if surrogate.nfev >= allowance or others.get("regression") == ALONE:
             return 0
@@ -101,7 +105,8 @@ class Team:
         return promise / (1 + surrogate.n_misses) ** 8  # it finds no string that is new and feasible
 
 
-OPENING_BESIDE = 1e-6
+from iagacore.methods.auto.surrogate.process import P
+OPENING_BESIDE = P.get('climb_share', 1e-6)
 
 
 class SettingsTeam(Team):
@@ -182,7 +187,8 @@ class BitsTeam(SettingsTeam):
         if regression.is_learning:
             cost = regression.nfev / (10 * n_bits + 100)
             return 40 * regression.explained**4 / (1 + cost**4) / (1 + regression.n_misses) ** 4
-        return 40 / (1 + regression.n_fruitless) ** 2
+        affordable = regression.work < IDLE_WORK * (self.shared.nfev + 10 * n_bits)
+        return affordable * 40 / (1 + regression.n_fruitless) ** 2
 
     def _boundary(self) -> float:
         """It waits for the exact model to fail, since a limit is what no small terms explain."""

@@ -14,9 +14,10 @@ from iagacore.model import Polynomial, Term, Warp
 MOST_TERMS = 3000  # a fit takes their cube
 MOST_ORDER = 6
 ROWS_PER_TERM = 1.4  # at least; with fewer, chance terms explain everything
-SIGNIFICANT = 9  # variances that a term must explain; few do so by chance
+SIGNIFICANT = 2  # variances that a term must go on explaining once it is in
 EXACT = 1e-9  # of the values' deviation
-MOST_PASSES = 12
+MOST_PASSES = 16
+MOST_WORK = 3e9  # operations on candidates in one fit: about a second
 PAUSE = 2e7  # operations, after which the engine gets a look at the clock
 LEVELS = 1000  # residuals are rounded to, so that BLAS adds them exactly on any machine
 
@@ -37,21 +38,29 @@ def fit(strings: BitArray, values: Floats, reference: BitArray, terms: list[Term
     room = min(MOST_TERMS, n_rows, max(len(terms), int(n_rows / ROWS_PER_TERM)))
     squares = LeastSquares(flips, values, room)
     yield from _add(squares, terms, 0)
+    order = 2  # small terms first, or larger ones would stand in for them
+    work = 0
     for _ in range(MOST_PASSES):
-        coefficients, residuals, costs = squares.solve()
+        _, residuals, _ = squares.solve()
         size, variance = len(squares.terms), _variance(residuals, len(squares.terms))
-        if size == room or not EXACT**2 < variance < math.inf:
+        if size == room or order > MOST_ORDER or work > MOST_WORK:
             break
-        candidates = _candidates(flips, residuals, squares.terms)
-        yield from _add(squares, candidates, SIGNIFICANT * variance)
-        if len(squares.terms) == size:
+        if not EXACT**2 < variance < math.inf:
             break
-    else:
-        coefficients, residuals, costs = squares.solve()
+        parents = [term for term in squares.terms if 0 < len(term) < order]
+        candidates = _candidates(flips, residuals, parents, set(squares.terms))
+        by_chance = 2 * math.log(2 + len(parents) * n_bits)  # the most that so many would explain
+        yield from _add(squares, candidates, by_chance * variance)
+        work += len(candidates) * size**2
+        if len(squares.terms) <= 1.02 * size:
+            if len(squares.terms) == size and order > max(2, *map(len, squares.terms)):
+                break
+            order += 1
+    coefficients, residuals, costs = squares.solve()
     variance = _variance(residuals, len(squares.terms))
-    least = max(EXACT**2, 0 if variance == math.inf else SIGNIFICANT / 2 * variance)
+    least = max(EXACT**2, 0 if variance == math.inf else SIGNIFICANT * variance)
     kept = [t for t, cost in zip(squares.terms, costs, strict=True) if cost > least or len(t) < 2]
-    if len(kept) < len(squares.terms) and len(kept) < MOST_TERMS // 3:
+    if len(kept) < 0.95 * len(squares.terms):
         squares = LeastSquares(flips, values, len(kept))
         yield from _add(squares, kept, 0)
         coefficients, residuals, _ = squares.solve()
@@ -78,9 +87,10 @@ def _add(squares: LeastSquares, terms: list[Term], least_gain: float) -> Steps[N
             yield
 
 
-def _candidates(flips: BitArray, residuals: Floats, terms: list[Term]) -> list[Term]:
-    """The terms with one locus more that go along with the residuals most."""
-    parents = [term for term in terms if 0 < len(term) < MOST_ORDER]
+def _candidates(
+    flips: BitArray, residuals: Floats, parents: list[Term], known: set[Term]
+) -> list[Term]:
+    """The parents with one locus more that go along with the residuals most."""
     if not parents:
         return []
     columns = np.ascontiguousarray(flips.T)
@@ -90,12 +100,11 @@ def _candidates(flips: BitArray, residuals: Floats, terms: list[Term]) -> list[T
     counts, sums = held @ bits, held @ (levels[:, None] * bits)
     spreads = counts * (1 - counts / np.maximum(held.sum(1, keepdims=True), 1))
     merits = (sums**2 / np.maximum(spreads, 0.5)).ravel()
-    count = min(len(merits), 100 + len(terms))
+    count = min(len(merits), 100 + len(known) // 4)
     places = np.flatnonzero(merits >= max(np.partition(merits, -count)[-count], 1e-9))
     places = places[np.argsort(-merits[places], kind="stable")][:count]
     found = (
         tuple(sorted({*parents[parent], locus}))
         for parent, locus in zip(*map(np.ndarray.tolist, np.divmod(places, len(columns))), strict=True)
     )
-    known = set(terms)
     return [term for term in dict.fromkeys(found) if term not in known]

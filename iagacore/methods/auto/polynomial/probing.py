@@ -18,7 +18,7 @@ from iagacore.model import Polynomial, Warp
 
 N_PASSES = 20  # random tests in a row without a residual make a model trusted
 HIGH_ORDER = 5  # with larger terms, the objective is probably no sum of small parts
-PILING = 500  # with n_bits times this many errors in a flip's effect, their sum is still small
+PILING = 60  # with n_bits times this many errors in a flip's effect, their sum is still small
 
 
 class Probing(Search):
@@ -118,11 +118,11 @@ class Probing(Search):
 
     def _exploit(self, learner: Learner, probe: Batch) -> Steps[None]:
         shared, hypothesis = self.shared, learner.hypothesis
-        while not (hypothesis.refuted or hypothesis.paired):
+        while not hypothesis.refuted:
             if learner.n_passes >= N_PASSES:
                 n_blind = learner.n_blind
                 yield from self._solve(learner, probe)
-                if learner.n_blind > n_blind:  # the model's optimum is infeasible
+                if hypothesis.paired or learner.n_blind > n_blind:  # its optimum is infeasible
                     return
             if self._checked_record != shared.n_records:
                 self._checked_record = shared.n_records

@@ -30,7 +30,8 @@ N_SPARE = 10  # rows beyond the bits, without which a fit cannot be judged
 USEFUL = 0.9  # of the variance explained; from there its optimum is worth an evaluation
 TRUSTED = 0.99
 FIRST_MOVES = 100  # of annealing, for each bit; they double while that finds nothing
-MOST_MOVES = 3200
+MOST_DOUBLINGS = 8
+MOVE_WORK = 200  # a move, with its share of a call to the constraint, in the solvers' operations
 
 
 class Regression(Search):
@@ -43,6 +44,7 @@ class Regression(Search):
         self._given_seen = 0
         self.is_learning, self.explained = True, 1.0
         self.n_misses = 0  # samples in a row that found no new feasible string
+        self.work = 0.0  # of solving since its last record, which takes time but no evaluations
         self.n_fruitless = 0  # rounds of solving since its last record
 
     def is_needed(self) -> bool:
@@ -166,15 +168,18 @@ class Regression(Search):
             while not restricted and (record := solver.next()) is not None:
                 last = record
                 yield from thinking(probe, iter([None]))
+            self.work += solver.work
             if last is not None:
                 restricted = not self._is_feasible(last)
             if restricted:
-                n_moves = min(FIRST_MOVES << min(self.n_fruitless, 20), MOST_MOVES) * self.n_bits
+                n_moves = (FIRST_MOVES << min(self.n_fruitless, MOST_DOUBLINGS)) * self.n_bits
+                self.work += MOVE_WORK * n_moves
                 feasible = FeasibleSolver(polynomial, shared, self._linear * (self.n_fruitless < 2))
                 last = yield from thinking(probe, feasible.next(n_moves))
             probe.load(shared.best_string if last is None else last)
             yield
             self.n_fruitless = 0 if self.n_records > n_records else self.n_fruitless + 1
+            self.work *= self.n_fruitless > 0
             shared.stale = True
             if 0 < error < math.inf:
                 blur = error / polynomial.warp.scale * self._rng.random()

@@ -16,6 +16,7 @@ from iagacore.model import Polynomial
 # In the solvers' rough machine operations:
 FIRST_WORK = 2e4  # for each locus of each term
 MOST_FIRST_WORK = 3e8
+SET_UP_WORK = 500  # and for making a solver
 WORK_PER_EVALUATION = 4000  # that solving may go on with, once its first effort is spent
 
 MOST_NODES = 200  # of branch and bound, which cannot pause for the clock
@@ -30,6 +31,10 @@ class Solver:
         self._solver = ModelSolver(polynomial.parts(), 1.0, random, stated=False)
         self._solver.start = shared.best_string
         self._first = min(MOST_FIRST_WORK, FIRST_WORK * (len(polynomial.loci) + shared.n_bits))
+
+    @property
+    def work(self) -> float:
+        return self._solver.work + SET_UP_WORK * len(self.polynomial.loci) + 1e5
 
     def next(self) -> Words | None:
         """A string that the polynomial likes better than the last, if the work due finds one."""

@@ -13,11 +13,12 @@ Acquisition = Callable[[Words], Floats]
 
 BEYOND = P.get("beyond", 0.1)  # of the front's range: how far the reference point lies past its worst corner
 MOST_POINTS = {2: 200, 3: 40, 4: 16}  # of the front; the boxes grow with a power of them
+BOLD = np.array([[1], [P.get('sd', 1)]])
 ENDLESS = 1e3  # in standardized values
 
 
 def improvement(process: Process, level: float) -> Acquisition:
-    return lambda packed: expected_gains(process.predict(packed), [level])[:, 0]
+    return lambda packed: expected_gains(process.predict(packed) * BOLD, [level])[:, 0]
 
 
 def hypervolume_gain(processes: list[Process], values: Floats) -> Acquisition:

@@ -60,6 +60,7 @@ cdef class Learner(Arena):
         """Find the terms whose highest locus this is."""
         cdef Polynomial polynomial = prober.polynomial
         cdef int kind, k = 0
+        cdef double payoff = 6 if self.hypothesis.paired else 3  # errors hide it from later checks
         prober.fixed.size, prober.fixed.loci[0] = 1, locus
         yield from prober.measure()
         guesses.begin(locus)
@@ -77,7 +78,7 @@ cdef class Learner(Arena):
             else:  # coefficients can cancel on one mask; try more while that happens often
                 tally(self.mask_odds + k, False)
                 k += 1
-                if k < N_MASKS and not worth_trying(self.mask_odds + k, 3 * guesses.payoff):
+                if k < N_MASKS and not worth_trying(self.mask_odds + k, payoff * guesses.payoff):
                     break
         self.admitted[locus] = True
         while self.admitted[self.hypothesis.frontier]:

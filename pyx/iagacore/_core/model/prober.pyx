@@ -10,6 +10,7 @@ from iagacore._core.base.cpu cimport popcount
 
 cdef enum:
     MOST_TERMS = 1_000_000
+    MOST_PAIRED_ORDER = 6  # a bisection that goes on from there has been led astray by errors
     DEVIATIONS = 4  # chance passes this once in 16,000 tests
 
 
@@ -56,7 +57,7 @@ cdef class Hypothesis(Arena):
     cdef void doubt(self) noexcept:
         """A residual led to no term. The error may be larger than it seemed; else the idea fails."""
         if 0 < 2 * self.error <= self.most_error:
-            self.error *= 1.25
+            self.error *= 1.1
             return
         self.n_fruitless += 1
         self.refuted |= self.n_fruitless > 4 + self.polynomial.n_terms // (8 if self.paired else 32)
@@ -93,6 +94,9 @@ cdef class Prober(Arena):
                     high = middle
                 else:
                     low = middle
+            if hypothesis.paired and self.fixed.size == MOST_PAIRED_ORDER and not self.blind:
+                hypothesis.doubt()
+                return
             if self.blind or self.fixed.size == MOST_ORDER:
                 hypothesis.refuted, hypothesis.blocked = True, self.blind
                 return
