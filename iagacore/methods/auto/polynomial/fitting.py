@@ -1,8 +1,9 @@
 """A sparse polynomial from whatever values there are: least squares, with terms added greedily."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -71,6 +72,24 @@ def fit(strings: BitArray, values: Floats, reference: BitArray, terms: list[Term
     loci = np.fromiter(chain.from_iterable(terms), np.intc)
     polynomial = Polynomial(reference, starts, loci, coefficients[1:], warp)
     return Fit(polynomial, scale * math.sqrt(variance) * (variance > EXACT**2))
+
+
+def completed(terms: list[Term]) -> list[Term]:
+    """With every set of mutual neighbours up to the largest term's size, unless those are many.
+
+    Errors hide some of a part's terms from tests, but rarely the pairs that it is made of.
+    """
+    neighbours: dict[int, set[int]] = defaultdict(set)
+    for term in terms:
+        for low, high in combinations(term, 2):
+            neighbours[low].add(high)
+    level = found = [(low, high) for low in sorted(neighbours) for high in sorted(neighbours[low])]
+    for _ in range(2, max(map(len, terms), default=0)):
+        common = (set.intersection(*(neighbours[locus] for locus in term)) for term in level)
+        level = [(*t, high) for t, highs in zip(level, common, strict=True) for high in sorted(highs)]
+        if len(found := found + level) > min(2 * len(terms), MOST_TERMS):
+            return terms
+    return found
 
 
 def _variance(residuals: Floats, n_terms: int) -> float:

@@ -16,7 +16,7 @@ from iagacore._core.model.feasible import mended
 from iagacore._core.searches.search import Search, SharedState
 from iagacore.checks import BitArray, Floats, Words
 from iagacore.methods.auto.error import ErrorGauge
-from iagacore.methods.auto.polynomial.fitting import MOST_TERMS, Fit, fit
+from iagacore.methods.auto.polynomial.fitting import MOST_TERMS, Fit, completed, fit
 from iagacore.methods.auto.polynomial.probing import N_PASSES, Probing
 from iagacore.methods.auto.polynomial.solving import FeasibleSolver, Solver, solve_linear
 from iagacore.checks import Steps
@@ -117,7 +117,7 @@ class Regression(Search):
             self._fit = Fit(start, self._probing.error)
         elif len(values):
             reference = start.reference if start else strings.mean(0) > 0.5
-            work = fit(strings, values, reference, start.terms() if start else [])
+            work = fit(strings, values, reference, completed(start.terms()) if start else [])
             self._fit = yield from thinking(probe, work)
         else:
             self._fit = yield from thinking(probe, fit(*self._nothing(), []))
