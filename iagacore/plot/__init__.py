@@ -16,6 +16,7 @@ from iagacore.experiments.clga_paper import FIGURES, PAPER
 from iagacore.experiments.tables import Study
 from iagacore.methods import Model
 from iagacore.plot.layout import layout
+from iagacore.plot.selection import scores_by_size as scores_by_size
 from iagacore.problems import Patterns
 from iagacore.result import Result
 
