@@ -87,7 +87,7 @@ def test_names_are_kept_in_a_pipeline(data, most):
     assert pickle.loads(pickle.dumps(pipeline)).score(*data) > 0.99
 
 
-def test_a_pipeline_may_impute(data):
+def test_a_pipeline_may_impute(data, few_trees):
     X, y = data[0].mask(np.eye(90, 10, dtype=bool)), data[1]
     selector = quick(make_pipeline(SimpleImputer(), LinearRegression()), max_features=2)
     assert selector.fit_transform(X.to_numpy(), y).shape == (90, 2)
@@ -442,11 +442,18 @@ def test_a_column_transformer_may_lie_deeper(data, few_trees):
     assert kept(selector.fit(*data)) == [1, 6]
 
 
-def test_text_and_dates_are_columns_too(towns, few_trees):
-    X = towns[0].assign(note="in town_" + towns[0].town, day=pd.date_range("2020", periods=90))
+def test_text_is_a_column_too(towns, few_trees):
+    X = towns[0].assign(note="in town_" + towns[0].town)
     prepare = by_columns((CountVectorizer(), "note"), ("passthrough", ["size", "junk"]))
     selector = quick(make_pipeline(prepare, Ridge()), max_features=2, error_score="raise")
     assert selector.fit(X, towns[1]).get_feature_names_out().tolist() == ["size", "note"]
+
+
+def test_dates_may_stand_beside_numbers(data, few_trees):
+    X = data[0].assign(a=pd.date_range("2020", periods=90))
+    numbers = make_pipeline(by_columns(("passthrough", slice(1, None))), LinearRegression())
+    selector = quick(numbers, max_features=2).set_output(transform="pandas")
+    assert selector.fit_transform(X, data[1]).columns.tolist() == ["b", "g"]
 
 
 def test_a_misspelt_column_is_named(towns):

@@ -21,7 +21,7 @@ def scores_by_size(selector: "FeatureSelector", ax: Axes | None = None) -> Axes:
     ax.plot(sizes, scores, ".-", label="best ranking")
     ax.axvline(n_kept, color="grey", ls="--", lw=0.9, label=f"{n_kept:,} kept")
     ax.set_xscale("log")
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if sizes[-1] < 2000 else (1,)))
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if sizes[-1] < 200 else (1,)))
     ax.xaxis.set_major_formatter("{x:,g}")
     ax.xaxis.set_minor_formatter(NullFormatter())
     return _with_legend(ax)

@@ -16,7 +16,7 @@ except ModuleNotFoundError as error:
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
-from sklearn.utils import get_tags
+from sklearn.utils import check_array, check_X_y, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.parallel import Parallel
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -164,8 +164,12 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
         return router
 
     def _validated(self, X: Any, y: Any) -> tuple[Any, Any]:
+        if is_frame(X):  # it stays one, since its columns may have no type in common
+            validate_data(self, X, y, skip_check_array=True)
+            shaped = check_array(np.broadcast_to(0, X.shape), estimator=self)
+            return X, None if y is None else check_X_y(shaped, y, multi_output=True)[1]
         accepts = get_tags(self).input_tags
-        raw = is_frame(X) or hasattr(self.estimator, "steps")  # for the estimator to judge
+        raw = hasattr(self.estimator, "steps")  # for the pipeline to judge
         checked = validate_data(
             self,
             X,
@@ -175,9 +179,7 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
             dtype=None if raw else "numeric",
             **({} if y is None else {"multi_output": True}),
         )
-        matrix, y = (checked, None) if y is None else checked
-        # A data frame stays one, for estimators that go by its names or its categories.
-        return X if is_frame(X) else matrix, y
+        return (checked, None) if y is None else checked
 
     def _splits(self, X: Any, y: Any, params: dict[str, Any]) -> list[Split]:
         splitter = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
