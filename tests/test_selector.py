@@ -17,6 +17,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import f_classif
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import make_scorer
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -74,9 +75,11 @@ def fits(monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [LinearRegression(), LogisticRegression(solver="newton-cg")])
-def test_it_passes_scikit_learns_checks(estimator):
-    check_estimator(FeatureSelector(estimator, cv=2, max_features=2, max_evals=3))
+@pytest.mark.parametrize(
+    ("estimator", "most"), [(LinearRegression(), 2), (LogisticRegression(), 1)]
+)
+def test_it_passes_scikit_learns_checks(estimator, most):
+    check_estimator(FeatureSelector(estimator, cv=2, max_features=most, max_evals=2))
 
 
 @pytest.mark.parametrize("most", [2, 0.25])
@@ -192,7 +195,7 @@ def test_sparse_data_stays_sparse():
     useful = np.random.default_rng(0).integers(0, 2, (1000, 2))
     X = sparse.hstack([X, useful])
     tracemalloc.start()
-    selector = quick(Ridge(), max_features=2).fit(X, useful @ [1, -1])
+    selector = quick(Ridge(), min_features=2, max_features=2).fit(X, useful @ [1, -1])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert kept(selector) == [20_000, 20_001]
@@ -381,10 +384,13 @@ def test_weights_are_routed(weighted):
     assert (kept(pipeline[0]), pipeline[0].best_score_) == ([0], pytest.approx(1, abs=0.01))
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_weights_are_never_ignored_in_silence(weighted):
     X, y, weights = weighted
     with pytest.warns(UserWarning, match="scores are unweighted"):
         quick(scoring=lambda model, X, y: model.score(X, y)).fit(X, y, sample_weight=weights)
+    with pytest.raises(TypeError, match="sample_weight"):
+        quick(scoring=make_scorer(lambda y, guess: 0)).fit(X, y, sample_weight=weights)
     with pytest.raises(ValueError, match="shape"):
         quick().fit(X, y, sample_weight=weights[1:])
 

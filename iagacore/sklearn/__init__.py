@@ -160,6 +160,7 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
             ("splitter", self.cv, "split"),
         ):
             mapping = MethodMapping().add(caller="fit", callee=method)
+            mapping.add(caller="fit_transform", callee=method)  # or 1.6's pipelines send nothing
             router.add(method_mapping=mapping, **{name: part})
         return router
 
@@ -168,14 +169,13 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
             validate_data(self, X, y, skip_check_array=True)
             shaped = check_array(np.broadcast_to(0, X.shape), estimator=self)
             return X, None if y is None else check_X_y(shaped, y, multi_output=True)[1]
-        accepts = get_tags(self).input_tags
         raw = hasattr(self.estimator, "steps")  # for the pipeline to judge
         checked = validate_data(
             self,
             X,
             y,
-            accept_sparse="csr" if accepts.sparse else False,
-            ensure_all_finite=not (accepts.allow_nan or raw),
+            accept_sparse="csr",  # the estimator may refuse it; its tag is wrong in 1.6.0
+            ensure_all_finite=not (get_tags(self).input_tags.allow_nan or raw),
             dtype=None if raw else "numeric",
             **({} if y is None else {"multi_output": True}),
         )

@@ -4,7 +4,7 @@ import warnings
 from inspect import signature
 from typing import Any, NamedTuple
 
-from sklearn import config_context, get_config
+from sklearn import get_config
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import process_routing
 
@@ -43,8 +43,5 @@ def _direct(selector: Any, scorer: Any, groups: Any, params: dict[str, Any]) -> 
 
 
 def _takes_weights(judge: Any) -> bool:
-    if not hasattr(judge, "get_metadata_routing"):
-        return "sample_weight" in signature(judge).parameters
-    # A scorer's signature takes anything, but its routing lists what its metric takes.
-    with config_context(enable_metadata_routing=True):
-        return "sample_weight" in judge.get_metadata_routing().score.requests
+    """One of scikit-learn's scorers hands them to its metric, which raises if it takes none."""
+    return hasattr(judge, "get_metadata_routing") or "sample_weight" in signature(judge).parameters
