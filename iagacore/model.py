@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from iagacore._core.base.bits import unpack
+from iagacore._core.base.bits import pack, unpack
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.fitness.sums import SumFitness
 from iagacore.checks import BitArray, Floats, Ints, Words
@@ -93,10 +93,12 @@ class Model:
 
     def __call__(self, x: Any) -> Any:
         """The predicted value of one string, or of each of a batch."""
-        plain = isinstance(self._space, BitSpace)
-        strings = x if plain else unpack(self._space.encode(x, "x"), self.n_bits)
-        values = self._sign * self._polynomial(strings)
+        plain = isinstance(self._space, BitSpace)  # bounds on ones do not bind a prediction
+        values = self._at(pack(x, self.n_bits, "x") if plain else self._space.encode(x, "x"))
         return values.item() if (np.ndim(x) == 1 if plain else isinstance(x, dict)) else values
+
+    def _at(self, packed: Words) -> Floats:
+        return self._sign * self._polynomial(unpack(packed, self.n_bits))
 
     @cached_property
     def terms(self) -> dict[Term, float]:

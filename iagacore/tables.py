@@ -9,9 +9,9 @@ WIDEST_CELL = 64
 
 
 def cell(value: Any, width: int = WIDEST_CELL) -> str:
-    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "biuf":
-        if np.isin(value[: width + 1], (0, 1)).all():
-            return clipped("".join(map(str, value[: width + 1].astype(int).tolist())), width)
+    is_row = isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "biuf"
+    if is_row and np.isin(value[: width + 1], (0, 1)).all():
+        return clipped("".join(map(str, value[: width + 1].astype(int).tolist())), width)
     return clipped(f"{value:.7g}" if isinstance(value, float) else str(value), width)
 
 

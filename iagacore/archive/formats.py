@@ -25,7 +25,8 @@ VERSION = len(MIGRATIONS)
 
 # Reading changes no file, so each format has its own query.
 EVALUATIONS = {
-    1: "SELECT string, value, position, 0, -1, NULL, NULL FROM evaluations ORDER BY position, rowid",
+    1: "SELECT string, value, position, 0, -1, NULL, NULL FROM evaluations"
+    " ORDER BY position, rowid",
     2: "SELECT string, value, position, status, steps, others, error FROM evaluations"
     " ORDER BY number",
 }

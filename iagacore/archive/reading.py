@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from iagacore._core.archive.archive import Status
 from iagacore.archive import formats
 from iagacore.archive.rows import Rows
 from iagacore.checks import Floats, Words
@@ -109,7 +110,9 @@ def load(database: "Connection", path: Path) -> Contents:
             settings = dict(database.execute("SELECT name, json FROM settings"))
             table = database.execute(formats.EVALUATIONS[version]).fetchall()
         if version > 1:
-            pending = [x for (x,) in database.execute("SELECT string FROM pending ORDER BY position")]
+            pending = [
+                x for (x,) in database.execute("SELECT string FROM pending ORDER BY position")
+            ]
     try:
         settings = {name: json.loads(text) for name, text in settings.items()}
         n_words, sense = (settings.get("n_bits", 1) + 63) // 64, settings.get("sense")
@@ -128,6 +131,8 @@ def _rows(table: list[Any], n_words: int, n_objectives: int) -> Rows:
     if n_objectives > 1:
         values[:, 1:] = _words(others, n_objectives - 1).view(float)
     positions, statuses, steps = (np.array(column, np.int64) for column in numbers)
+    if not np.isin(statuses, list(Status)).all():
+        raise ValueError
     texts = {i: text for i, text in enumerate(errors) if text} if any(errors) else {}
     return Rows(_words(strings, n_words), values, positions, statuses, steps, texts)
 

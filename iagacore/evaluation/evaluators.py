@@ -77,9 +77,7 @@ class Vectorized(Direct):
 class Parallel(Direct):
     """Workers get a batch at a time or, if `asynchronous`, a string whenever one is idle."""
 
-    def __init__(
-        self, caller: Caller, pool: "Pool", *, timed: bool, journalled: bool
-    ) -> None:
+    def __init__(self, caller: Caller, pool: "Pool", *, timed: bool, journalled: bool) -> None:
         from iagacore.evaluation.workers import Workers
 
         super().__init__(caller)

@@ -15,8 +15,8 @@ from iagacore.experiments.report import Report, standard_error
 from iagacore.experiments.running import Cell, run_cells
 from iagacore.experiments.tables import Run
 from iagacore.methods import CLGA
-from iagacore.run.options import Options
 from iagacore.problems import NK, MaxSAT, Peaks
+from iagacore.run.options import Options
 
 # Each level's problem maker and budget.
 LEVELS: dict[str, tuple[Callable[..., Any], int]] = {

@@ -9,8 +9,8 @@ from iagacore.experiments.report import Report, mean_with_error
 from iagacore.experiments.running import Cell, run_cells
 from iagacore.experiments.tables import Run
 from iagacore.methods import IAGA, TGA, IAGAPlus, Method
-from iagacore.run.options import Options
 from iagacore.problems import Patterns, RoyalRoad
+from iagacore.run.options import Options
 from iagacore.sampling import distinct_draws
 
 METHODS: dict[str, Method] = {"TGA": TGA(), "IAGA": IAGA(), "IAGA+": IAGAPlus()}

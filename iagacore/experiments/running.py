@@ -18,13 +18,13 @@ from iagacore.evaluation.pools import Pool
 from iagacore.evaluation.workers import Workers
 from iagacore.experiments.tables import Run, Study
 from iagacore.methods import METHODS, Method, method_from
-from iagacore.run.optimize import optimize
-from iagacore.run.options import Options, check_options
 from iagacore.problems import Problem
 from iagacore.progress import Progress
+from iagacore.run.optimize import optimize
+from iagacore.run.options import Options, check_options
 from iagacore.space import SpaceLike
 
-# A problem; a function with its number of bits or its space; or a maker of either, called with `seed=`.
+# A problem; a function with its bits or its space; or a maker of either, called with `seed=`.
 Source = Callable[..., Any] | tuple[Callable[..., Any], SpaceLike]
 
 
@@ -63,8 +63,8 @@ def study(
     ----------
     methods, problems
         Lists, or mappings from names. A problem is a built-in one, a pair of a function and its
-        `n_bits` or space, or a maker such as `partial(NK, 50, 4)`, which is called with `seed=` for each
-        run; every method then meets the same instances.
+        `n_bits` or space, or a maker such as `partial(NK, 50, 4)`, which is called with `seed=`
+        for each run; every method then meets the same instances.
     sense
         By default each problem's own, or "max".
     **options

@@ -11,17 +11,18 @@ MAX_LAID_OUT = 1500  # vertices; a larger graph is drawn on a circle
 
 def layout(n_vertices: int, edges: Ints) -> Floats:
     """Distances on the page follow distances in the graph (stress majorization)."""
-    from scipy import sparse
+    from scipy.sparse import csgraph, csr_array
 
     angles = 2 * np.pi * np.arange(n_vertices) / n_vertices
     places = np.column_stack([np.cos(angles), np.sin(angles)])
     if n_vertices > MAX_LAID_OUT or not len(edges):
         return places
-    graph = sparse.csr_array((np.ones(len(edges)), (edges[:, 0], edges[:, 1])), (n_vertices,) * 2)
-    hops = sparse.csgraph.shortest_path(graph, directed=False, unweighted=True)
+    ends = edges.astype(np.int32)  # older SciPy's graph routines take no wider indices
+    graph = csr_array((np.ones(len(edges)), (ends[:, 0], ends[:, 1])), (n_vertices,) * 2)
+    hops = csgraph.shortest_path(graph, directed=False, unweighted=True)
     joined = np.isfinite(hops)
     # Start from the two leading directions of each component's distances.
-    n_parts, parts = sparse.csgraph.connected_components(graph, directed=False)
+    n_parts, parts = csgraph.connected_components(graph, directed=False)
     for part in range(n_parts):
         members = np.flatnonzero(parts == part)
         squares = hops[np.ix_(members, members)] ** 2

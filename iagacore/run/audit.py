@@ -10,7 +10,6 @@ from iagacore._core.archive.archive import Archive
 from iagacore._core.engine.engine import Engine
 from iagacore.checks import Floats, Steps, Words
 
-
 SHORTEST_GAP = 6  # evaluations between rounds; it grows to an eighth of the run
 GAP_PER_REPEAT = 24  # a round then takes at most a fifth of the run
 N_CHALLENGERS = 3
@@ -29,8 +28,8 @@ class Audit:
     """
 
     def __init__(self, archive: Archive) -> None:
-        self._archive, self._steps = archive, iter(())
-        self._steps: Iterator[None]
+        self._archive = archive
+        self._steps: Iterator[None] = iter(())
         self._leader: bytes | None = None
         self._total, self._count = 0.0, 0  # of the leader's fresh values
         self._squares, self._freedom = 0.0, 0
@@ -117,7 +116,9 @@ class Audit:
             engine.confirmed = self._count >= CONFIRMING or (self._count > 1 and is_sure)
             count = 0 if engine.confirmed else self._count
 
-    def _measure(self, engine: Engine, strings: list[bytes], count: int) -> Steps[list[list[float]]]:
+    def _measure(
+        self, engine: Engine, strings: list[bytes], count: int
+    ) -> Steps[list[list[float]]]:
         batch = engine.request(np.frombuffer(b"".join(strings * count), np.uint64), True)
         while batch.n_answered < batch.size:
             self.due = self._archive.count + 1
@@ -146,7 +147,8 @@ class Audit:
             return np.empty(0)
         packed, values = self._finite(self._n_read)
         own = values[(packed == np.frombuffer(self._leader, np.uint64)).all(1)]
-        return own[np.abs(own) < 1e150]
+        moderate: Floats = own[np.abs(own) < 1e150]
+        return moderate
 
     def _finite(self, start: int) -> tuple[Words, Floats]:
         packed, values = self._archive.scored(start)

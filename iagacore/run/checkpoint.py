@@ -5,8 +5,7 @@ from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
+from iagacore._core.engine import telling
 from iagacore.archive import journal
 from iagacore.archive.reading import Contents, JournalError, refusal
 from iagacore.archive.rows import Rows
@@ -20,7 +19,9 @@ STRIDE = 4096  # rows replayed between two chances for Ctrl-C
 
 
 class Checkpoint:
-    def __init__(self, path: str | os.PathLike[str], setup: Setup, key: int, *, seeded: bool) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], setup: Setup, key: int, *, seeded: bool
+    ) -> None:
         self._journal, self._setup = journal.Journal(path), setup
         self._contents: Contents | None = None  # as long as nothing has been written since
         self._notes: dict[str, Any] = {}  # settings that go in with the next commit
@@ -73,14 +74,14 @@ class Checkpoint:
         for start, end in pairwise([0, *starts, len(rows)]):
             follows = following
             for first in range(start, end, STRIDE):
-                follows = replay(run, rows[first : min(first + STRIDE, end)], following=follows)
+                follows = telling.replay(engine, rows[first : min(first + STRIDE, end)], follows)
         if follows:
-            engine.retrace(settings.get("steps", 0))
+            telling.retrace(engine, settings.get("steps", 0))
         elif len(rows):
             self._notes["resumed_at"] = sorted({*starts, len(rows)})
-        engine.restore(self.contents.pending)
+        telling.restore(engine, self.contents.pending)
         if not follows:
-            engine.credit(max(0, self.n_moves - engine.n_moves))
+            telling.credit(engine, self.n_moves)
         positions = run.archive.read(run.archive.count - STRIDE)[2]["position"]
         self._shift = max(0, int(rows.positions.max(initial=0) - positions.max(initial=0)))
         self._n_rows, self._offset = len(rows), len(rows) + 1 - run.archive.count
@@ -147,8 +148,3 @@ class Checkpoint:
 
     def _refusal(self, cause: str) -> JournalError:
         return refusal(self._journal.path, cause)
-
-
-def replay(run: Run, rows: Rows, *, following: bool) -> bool:
-    arrays = (np.ascontiguousarray(a) for a in (rows.packed, rows.values, rows.statuses, rows.steps))
-    return run.engine.replay(*arrays, rows.errors, following)

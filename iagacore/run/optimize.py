@@ -98,7 +98,9 @@ def pareto(
     """
     checks.function("the objective", objective)
     if not isinstance(sense, tuple | list):
-        raise ValueError(f'sense must be one for each objective, like ("max", "min"), not {sense!r}')
+        raise ValueError(
+            f'sense must be one for each objective, like ("max", "min"), not {sense!r}'
+        )
     with Optimizer(n_bits, sense=sense, **options) as optimizer:
         return optimizer.run(objective)
 

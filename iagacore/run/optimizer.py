@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from iagacore import checks
 from iagacore._core.archive.archive import Status
+from iagacore._core.engine import telling
 from iagacore.archive.rows import Rows
 from iagacore.checks import Sense
 from iagacore.evaluation.evaluators import (
@@ -27,7 +28,7 @@ from iagacore.evaluation.evaluators import (
 from iagacore.evaluation.objective import Caller, is_ioh, stated_bits
 from iagacore.methods.auto.auto import MOST_BITS_OUT
 from iagacore.problems import Problem
-from iagacore.run.checkpoint import Checkpoint, replay
+from iagacore.run.checkpoint import Checkpoint
 from iagacore.run.loop import Loop
 from iagacore.run.options import Options, RunOptions, Setup, as_batch, check_options
 from iagacore.run.report import report
@@ -54,7 +55,11 @@ class Optimizer(Generic[R]):
 
     @overload
     def __init__(
-        self: "Optimizer[Result]", n_bits: SpaceLike, *, sense: Sense = ..., **options: Unpack[Options]
+        self: "Optimizer[Result]",
+        n_bits: SpaceLike,
+        *,
+        sense: Sense = ...,
+        **options: Unpack[Options],
     ) -> None: ...
     @overload
     def __init__(
@@ -64,7 +69,9 @@ class Optimizer(Generic[R]):
         sense: tuple[Sense, ...] | list[Sense],
         **options: Unpack[Options],
     ) -> None: ...
-    def __init__(self, n_bits: SpaceLike, *, sense: Any = "max", **options: Unpack[Options]) -> None:
+    def __init__(
+        self, n_bits: SpaceLike, *, sense: Any = "max", **options: Unpack[Options]
+    ) -> None:
         n_objectives = len(sense) if isinstance(sense, tuple | list) else 1
         check_options(options, Options.__optional_keys__, n_objectives)
         self._setup, self._options = Setup.of(n_bits, sense, options), options
@@ -138,7 +145,9 @@ class Optimizer(Generic[R]):
             packed, run = self._setup.space.encode(candidates, "candidates"), self._run
             run = run or self._current()
             try:
-                run.engine.tell(packed, as_batch(values, len(packed), len(self._setup.signs)))
+                telling.tell(
+                    run.engine, packed, as_batch(values, len(packed), len(self._setup.signs))
+                )
             finally:
                 if self._checkpoint:
                     self._checkpoint.save(run, with_pending=True)
@@ -247,12 +256,12 @@ class Optimizer(Generic[R]):
             checkpoint.restore(run, following=following)
             earlier = checkpoint.contents.rows
         elif earlier:
-            replay(run, earlier, following=False)
+            telling.replay(run.engine, earlier, False)
         if setup.x0 is not None and setup.y0 is not None:
             given = earlier and earlier[np.flatnonzero(earlier.statuses == Status.GIVEN)]
             known = set(given.strings() if given else ())
             new = [i for i, row in enumerate(setup.x0) if row.tobytes() not in known]
-            run.engine.tell(setup.x0[new], setup.y0[new])
+            telling.tell(run.engine, setup.x0[new], setup.y0[new])
         return run
 
     def _current(self) -> Run:

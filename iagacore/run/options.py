@@ -73,9 +73,9 @@ class Setup:
         if x0 is not None:
             x0 = space.encode(x0, "x0")
             checks.integer("the number of strings in x0", len(x0), 1, checks.MAX_POPULATION)
-        elif y0 is not None:
-            raise ValueError("y0 holds the values of x0, which is missing")
         if y0 is not None:
+            if x0 is None:
+                raise ValueError("y0 holds the values of x0, which is missing")
             y0 = as_values(as_batch(y0, len(x0), len(signs)), len(x0), len(signs), "y0")
         constraints = None if constraint is None else Constraints(constraint, space)
         noisy = bool(options.get("noisy"))
@@ -98,7 +98,8 @@ def as_batch(values: Any, n_strings: int, n_objectives: int) -> Any:
     """One string's value, or row of values, may come without a list around it."""
     if n_strings != 1:
         return values
-    if not (isinstance(values, list | tuple) or getattr(values, "ndim", 0)):
+    n_axes: int = getattr(values, "ndim", 0)
+    if not (n_axes or isinstance(values, list | tuple)):
         return [values]
     return [values] if len(values) == n_objectives > 1 else values
 

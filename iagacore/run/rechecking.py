@@ -58,11 +58,16 @@ def recovered(rows: Rows, setup: Setup, evaluator: Direct) -> tuple[Ints, Rows]:
     values = _measure(rows, chosen, evaluator, forgiving=True) if chosen else rows.values[:0]
     valued = np.flatnonzero(~np.isnan(values).any(1))
     old = rows[np.array(chosen, np.int64)[valued]]
-    return failures, Rows(old.packed, values[valued], old.positions, old.statuses, 0 * old.steps, {})
+    return failures, Rows(
+        old.packed, values[valued], old.positions, old.statuses, 0 * old.steps, {}
+    )
 
 
 def _measure(rows: Rows, chosen: list[int], evaluator: Direct, *, forgiving: bool) -> Floats:
-    values, width = evaluator.measure(rows.packed[chosen], forgiving=forgiving), rows.values.shape[1]
+    values, width = (
+        evaluator.measure(rows.packed[chosen], forgiving=forgiving),
+        rows.values.shape[1],
+    )
     return as_values(values, len(chosen), width, "the objective").reshape(-1, width)
 
 
@@ -70,5 +75,7 @@ def _feasible(rows: Rows, candidates: Ints, setup: Setup) -> Iterator[int]:
     """The constraint may have changed since the rows were written."""
     constraint = setup.constraints and setup.constraints.function
     for row in candidates.tolist():
-        if not (constraint and as_violation(constraint(setup.space.one(rows.packed[row].tobytes())))):
+        if not (
+            constraint and as_violation(constraint(setup.space.one(rows.packed[row].tobytes())))
+        ):
             yield row

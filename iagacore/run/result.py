@@ -108,12 +108,12 @@ class Result(Outcome):
         return self._model() if self._model else None
 
     @cached_property
-    def importances(self) -> dict[Any, float]:
-        """The share of the variation that each setting or bit explains. They add up to 1."""
+    def importances(self) -> Any:
+        """The share of the variation that each explains: an array by bit, or a dict by setting."""
         from iagacore.importances import importances
 
         evaluations = self._evaluations
-        return importances(evaluations.space, evaluations.rows, self._sign, self.model)
+        return importances(evaluations.space, evaluations.rows, self.model)
 
     def top(self, k: int = 10) -> list[Solution]:
         """Up to `k` distinct feasible strings with their values, best first. At most 100."""

@@ -55,7 +55,7 @@ class Run:
             space.layout,
             random.getrandbits(64),
             decode=None if space.is_boolean else space.decode,
-            constraint=setup.constraints and setup.constraints.function,
+            constraint=setup.constraints.function if setup.constraints else None,
             hard=problem._kernel if problem and problem._kernel.constrained else None,
             cache=Cache((space.n_bits + 63) // 64) if cached else None,
         )
@@ -125,7 +125,12 @@ class Run:
         """Before a proof by exhaustion, in case of undeclared noise. Says whether it is due."""
         has_room = self.archive.nfev < self.engine.max_evals
         single = self.archive.n_objectives == 1 and not math.isnan(self.archive.best)
-        if due := has_room and single and not self.archive.n_failed and self.is_repeatable() is None:
+        if (
+            due := has_room
+            and single
+            and not self.archive.n_failed
+            and self.is_repeatable() is None
+        ):
             self.engine.request(self._best_string(), True)
         return due
 

@@ -226,7 +226,8 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
 
     def _get_support_mask(self) -> BitArray:
         check_is_fitted(self, "support_")
-        return self.support_
+        support: BitArray = self.support_
+        return support
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)

@@ -23,7 +23,9 @@ class Limits:
         return distinct(np.concatenate([self.keep, order[self.read[order]], order]))
 
 
-def limits_from(min_features: Any, max_features: Any, keep: Any, names: Any, read: BitArray) -> Limits:
+def limits_from(
+    min_features: Any, max_features: Any, keep: Any, names: Any, read: BitArray
+) -> Limits:
     n_columns = len(read)
     kept = _positions(keep, names, n_columns)
     least = _count("min_features", min_features, n_columns)

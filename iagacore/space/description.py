@@ -64,7 +64,7 @@ def _rebuild(kind: str, values: list[Any]) -> Setting:
         return Steps(range(*values))
     if kind == "Bits":
         return Bits(values[0], n_ones=(values[1], values[2]))
-    return {"Int": Int, "Float": Float}[kind](values[0], values[1], log=values[2])  # type: ignore[no-any-return]
+    return {"Int": Int, "Float": Float}[kind](values[0], values[1], log=values[2])
 
 
 def _text(value: Any) -> str:

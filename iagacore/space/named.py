@@ -109,7 +109,9 @@ class NamedSpace(Space):
             if (setting := self.settings.get(parent)) is None or isinstance(setting, Bits):
                 what = "is not in the space" if setting is None else "is Bits, not one value"
                 raise ValueError(f"setting {name!r} depends on {parent!r}, which {what}")
-            if setting.index(values) is not None or not isinstance(values, list | tuple | range | set):
+            if setting.index(values) is not None or not isinstance(
+                values, list | tuple | range | set
+            ):
                 values = [values]
             indices = {_index_of(parent, setting, one, f"When for {name!r}") for one in values}
             conditions[parent] = sorted(indices.intersection(conditions.get(parent, indices)))

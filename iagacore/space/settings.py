@@ -3,7 +3,7 @@
 import math
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from numbers import Real
@@ -42,7 +42,16 @@ class Setting(ABC):
     def field(self, start: int, *variable_and_conditions: int) -> list[int]:
         """A row of the layout's table. Two values are a bit, which every search can flip."""
         kind = BITS if self.count == 2 else ORDERED if self.ordered else UNORDERED
-        return [kind, start, self.width, self.count, self.log_origin, 0, 1, *variable_and_conditions]
+        return [
+            kind,
+            start,
+            self.width,
+            self.count,
+            self.log_origin,
+            0,
+            1,
+            *variable_and_conditions,
+        ]
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,9 @@ class Int(Setting):
         return self.low + index
 
     def index(self, value: Any) -> int | None:
-        return int(value) - self.low if _is_whole(value) and self.low <= value <= self.high else None
+        return (
+            int(value) - self.low if _is_whole(value) and self.low <= value <= self.high else None
+        )
 
 
 @dataclass(frozen=True)
@@ -113,7 +124,9 @@ class Float(Setting):
         return rounded if self._nearest(rounded) == index else round(centre, digits + 2)
 
     def index(self, value: Any) -> int | None:
-        return self._nearest(value) if _is_number(value) and self.low <= value <= self.high else None
+        return (
+            self._nearest(value) if _is_number(value) and self.low <= value <= self.high else None
+        )
 
     def _nearest(self, value: float) -> int:
         return round((self._scaled(float(value)) - self._scaled(self.low)) / (self._step or 1))
@@ -249,7 +262,9 @@ def setting_from(given: Any) -> Setting:
         return Listed([False, True])
     if isinstance(given, tuple) and len(given) == 2 and all(map(_is_number, given)):
         raise TypeError(f"{given} could be two values or two ends: use a list, or Int or Float")
-    if isinstance(given, str | bytes | set | frozenset | Mapping) or not isinstance(given, Iterable):
+    if isinstance(given, str | bytes | set | frozenset | Mapping) or not isinstance(
+        given, Iterable
+    ):
         raise TypeError(
             f"give a list, a range, bool, Int, Float, Bits or When, not {reprlib.repr(given)}"
         )
@@ -281,4 +296,6 @@ def _key(value: Any) -> Any:
         return "set", frozenset(value)
     if isinstance(value, float) and value != value:
         return "nan"
-    return (isinstance(value, bool), value) if type(value).__hash__ else ("other", repr(value))
+    return (
+        (isinstance(value, bool), value) if isinstance(value, Hashable) else ("other", repr(value))
+    )

@@ -95,7 +95,9 @@ def test_parents_are_drawn_by_rank(pressure):
 
 
 def test_the_clone_guard_flips_one_bit():
-    _, bare = started(OperatorKernel(16), np.zeros((400, 16), bool), np.zeros(400), guards_clones=True)
+    _, bare = started(
+        OperatorKernel(16), np.zeros((400, 16), bool), np.zeros(400), guards_clones=True
+    )
     children = bare.ask()
     assert (children.sum(1) == 1).all()
     assert children.any(0).all()

@@ -5,11 +5,11 @@ import pytest
 from helpers import all_strings
 from hypothesis import given
 from hypothesis import strategies as st
-from iagacore._core.searches.knapsack import fill
 
 from iagacore._core.base.bits import pack, unpack
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.fitness.sums import SumFitness
+from iagacore._core.searches.knapsack import fill
 from iagacore._core.solvers.annealing import Annealing
 from iagacore._core.solvers.elimination import Elimination
 from iagacore._core.solvers.landscape import Landscape

@@ -11,9 +11,8 @@ import numpy as np
 from iagacore._core.base.batch import Batch
 from iagacore._core.searches.knapsack import fill
 from iagacore._core.searches.search import Search, SharedState
-from iagacore.checks import BitArray, Floats, Ints
+from iagacore.checks import BitArray, Floats, Ints, Steps
 from iagacore.methods.auto.error import rounding_step
-from iagacore.checks import Steps
 from iagacore.methods.auto.probes import best_bits, flip_scores, scores
 
 DEPTH = 24  # additive flips that take a string well inside

@@ -1,6 +1,7 @@
 """The opening: one climb. Its first sweep solves a linear function and shows which loci matter."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,9 +9,8 @@ from iagacore._core.base.batch import Batch
 from iagacore._core.base.bits import unpack
 from iagacore._core.searches.climber import Climber
 from iagacore._core.searches.search import Search, SharedState
-from iagacore.checks import BitArray, Floats, Ints
+from iagacore.checks import BitArray, Floats, Ints, Steps
 from iagacore.methods.auto.error import EXACT, ErrorGauge
-from iagacore.checks import Steps
 from iagacore.methods.auto.probes import flip_scores, scores
 
 MOST_SWEEPS = 6
@@ -70,7 +70,7 @@ class Opening(Search):
         """Do the first flips' effects last, and do they add up?"""
         shared, loci = self.shared, climber.order_array[:N_RETESTED]
         sizes = sorted(map(abs, shared.effect_array[climber.order_array[:N_FIRST]].tolist()))
-        n_sizes = 1 + sum(b > a * (1 + 1e-9) for a, b in zip(sizes, sizes[1:], strict=False))
+        n_sizes = 1 + sum(b > a * (1 + 1e-9) for a, b in pairwise(sizes))
         is_count = n_sizes <= 1 + (sizes[N_FIRST // 2] == 0)  # or a plateau
         if is_count or shared.fewest_ones == shared.most_ones or not math.isfinite(climber.value):
             return
@@ -78,7 +78,8 @@ class Opening(Search):
         enough = 7 if n_sizes >= N_FIRST - 1 else 2 if any(size % 1 for size in sizes) else 4
         # A warp rescales all effects a little, but it leaves none at exactly 0.
         notable = 0.2 if sizes[0] == 0 else 0.45
-        x, news, n_upset = unpack(climber.string, self.n_bits)[0], [], 0
+        x, n_upset = unpack(climber.string, self.n_bits)[0], 0
+        news: list[float] = []
         olds = (shared.effect_array[loci] * (1 - 2 * x[loci].astype(int))).tolist()
         while n_upset < enough and len(news) - n_upset <= N_RETESTED - enough:
             some = loci[len(news) :][: shared.width]

@@ -31,6 +31,7 @@ FILLER = 0.15  # of the searches that rarely lead but never hurt
 FLAT = 0.6  # with more neutral flips than this, terms hide from tests and slopes mean nothing
 CROWDED = 6  # free proposals for each evaluation; with more, a small space is nearly used up
 
+FITTING_WORK = 2e6  # operations an evaluation that the regression's fits may take: about 0.5 ms
 IDLE_WORK = 10_000  # operations an evaluation that solving may take without a record: about 10 µs
 
 # Probing by the order of its largest term, whose subsets double with each locus.
@@ -102,11 +103,14 @@ class Team:
                 others[name] /= ALONE
         else:
             promise = 3 / (1 + ((surrogate.nfev - surrogate.improved_at) / 60) ** 2)
-        return promise / (1 + surrogate.n_misses) ** 8  # it finds no string that is new and feasible
+        return (
+            promise / (1 + surrogate.n_misses) ** 8
+        )  # it finds no string that is new and feasible
 
 
 from iagacore.methods.auto.surrogate.process import P
-OPENING_BESIDE = P.get('climb_share', 1e-6)
+
+OPENING_BESIDE = P.get("climb_share", 1e-6)
 
 
 class SettingsTeam(Team):
@@ -115,7 +119,8 @@ class SettingsTeam(Team):
     def _enlist(self, task: Task) -> dict[str, Search]:
         shared = self.shared
         self.gauge = ErrorGauge(shared, task.noise)
-        return {"pyramid": Pyramid(shared), "frequencies": Frequencies(shared)}
+        self.frequencies = Frequencies(shared)
+        return {"pyramid": Pyramid(shared), "frequencies": self.frequencies}
 
     def end_round(self) -> None:
         super().end_round()
@@ -130,7 +135,6 @@ class SettingsTeam(Team):
 class BitsTeam(SettingsTeam):
     def _enlist(self, task: Task) -> dict[str, Search]:
         shared, searches = self.shared, super()._enlist(task)
-        self.frequencies = searches["frequencies"]
         self.opening = Opening(shared, self.gauge)
         self.probing = Probing(shared, self.gauge, task.random)
         self.regression = Regression(shared, self.gauge, task, self.probing)
@@ -182,6 +186,8 @@ class BitsTeam(SettingsTeam):
     def _regression(self) -> float:
         regression, n_bits = self.regression, self.shared.n_bits
         if not regression.is_needed() or n_bits > MOST_REGRESSION_BITS:
+            return 0
+        if regression.fitting > FITTING_WORK * (self.shared.nfev + 10 * n_bits):
             return 0
         # While it learns, it is worth what it explains; after that, its records keep it going.
         if regression.is_learning:

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from iagacore.checks import Floats
-from iagacore.checks import Series
+from iagacore.checks import Floats, Series
 
 UNANIMOUS = -1
 MAX_KEPT_SITES = 100_000  # a trace of longer strings keeps averages, which SciPy must work out now

@@ -8,11 +8,10 @@ from functools import partial
 
 from iagacore import checks
 from iagacore._core.clga.collective import CollectiveLearning
-from iagacore.checks import Floats
-from iagacore.methods.clga import certainty
+from iagacore.checks import Floats, Series
 from iagacore.methods.base import Method, Strategy, Task
+from iagacore.methods.clga import certainty
 from iagacore.methods.clga.dealing import deal
-from iagacore.checks import Series
 
 MAX_BINS = 2**26
 MOST_BY_DEFAULT = 50_000  # detectors; a step takes a millisecond by then

@@ -12,10 +12,10 @@ from iagacore._core.genetic.mutation import Mutation
 from iagacore.adaptation import oas
 from iagacore.adaptation.ras import RAS, allot
 from iagacore.adaptation.records import defeats
+from iagacore.checks import Series
 from iagacore.methods.base import Strategy, Task
 from iagacore.methods.genetic.operators import Operator, crossover_flex, mutation_flex, user_types
 from iagacore.methods.genetic.tga import Genetic
-from iagacore.checks import Series
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,8 +14,7 @@ from numpy.typing import ArrayLike
 
 from iagacore._core.genetic.crossover import Crossover
 from iagacore._core.genetic.mutation import Mutation
-from iagacore._core.genetic.operator import OperatorKernel
-from iagacore._core.genetic.operator import PythonOperator
+from iagacore._core.genetic.operator import OperatorKernel, PythonOperator
 from iagacore.adaptation.oas import Breeder
 from iagacore.adaptation.records import Event
 from iagacore.checks import BitArray

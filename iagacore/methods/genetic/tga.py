@@ -24,7 +24,9 @@ class Genetic(Method):
     def _check(self, n_bits: int) -> None:
         checks.batch_fits("population", self.population, n_bits)
 
-    def _kernel(self, task: Task, operators: list[OperatorKernel], *, learns: bool) -> GeneticAlgorithm:
+    def _kernel(
+        self, task: Task, operators: list[OperatorKernel], *, learns: bool
+    ) -> GeneticAlgorithm:
         return GeneticAlgorithm(
             operators,
             task.seed(),

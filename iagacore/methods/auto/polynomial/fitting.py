@@ -8,8 +8,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from iagacore._core.model.squares import LeastSquares
-from iagacore.checks import BitArray, Floats
-from iagacore.checks import Steps
+from iagacore.checks import BitArray, Floats, Steps
 from iagacore.model import Polynomial, Term, Warp
 
 MOST_TERMS = 3000  # a fit takes their cube
@@ -27,6 +26,7 @@ LEVELS = 1000  # residuals are rounded to, so that BLAS adds them exactly on any
 class Fit:
     polynomial: Polynomial
     error: float  # the residuals' deviation; infinite without spare rows
+    work: float = 0.0  # operations that it took
 
 
 def fit(strings: BitArray, values: Floats, reference: BitArray, terms: list[Term]) -> Steps[Fit]:
@@ -71,7 +71,9 @@ def fit(strings: BitArray, values: Floats, reference: BitArray, terms: list[Term
     warp = Warp(0, origin + scale * coefficients[0], scale)
     loci = np.fromiter(chain.from_iterable(terms), np.intc)
     polynomial = Polynomial(reference, starts, loci, coefficients[1:], warp)
-    return Fit(polynomial, scale * math.sqrt(variance) * (variance > EXACT**2))
+    return Fit(
+        polynomial, scale * math.sqrt(variance) * (variance > EXACT**2), work + len(terms) ** 3
+    )
 
 
 def completed(terms: list[Term]) -> list[Term]:
@@ -83,10 +85,15 @@ def completed(terms: list[Term]) -> list[Term]:
     for term in terms:
         for low, high in combinations(term, 2):
             neighbours[low].add(high)
-    level = found = [(low, high) for low in sorted(neighbours) for high in sorted(neighbours[low])]
+    found: list[Term] = [
+        (low, high) for low in sorted(neighbours) for high in sorted(neighbours[low])
+    ]
+    level = found
     for _ in range(2, max(map(len, terms), default=0)):
         common = (set.intersection(*(neighbours[locus] for locus in term)) for term in level)
-        level = [(*t, high) for t, highs in zip(level, common, strict=True) for high in sorted(highs)]
+        level = [
+            (*t, high) for t, highs in zip(level, common, strict=True) for high in sorted(highs)
+        ]
         if len(found := found + level) > min(2 * len(terms), MOST_TERMS):
             return terms
     return found
@@ -124,6 +131,8 @@ def _candidates(
     places = places[np.argsort(-merits[places], kind="stable")][:count]
     found = (
         tuple(sorted({*parents[parent], locus}))
-        for parent, locus in zip(*map(np.ndarray.tolist, np.divmod(places, len(columns))), strict=True)
+        for parent, locus in zip(
+            *map(np.ndarray.tolist, np.divmod(places, len(columns))), strict=True
+        )
     )
     return [term for term in dict.fromkeys(found) if term not in known]

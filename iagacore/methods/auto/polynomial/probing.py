@@ -10,10 +10,10 @@ import numpy as np
 from iagacore._core.base.batch import Batch
 from iagacore._core.model.learner import Learner
 from iagacore._core.searches.search import Search, SharedState
+from iagacore.checks import Steps
 from iagacore.methods.auto.error import ErrorGauge
 from iagacore.methods.auto.polynomial.solving import Solver
 from iagacore.methods.auto.polynomial.survey import MOST_ERROR, Blocked, Survey
-from iagacore.checks import Steps
 from iagacore.model import Polynomial, Warp
 
 N_PASSES = 20  # random tests in a row without a residual make a model trusted
@@ -49,7 +49,9 @@ class Probing(Search):
 
     @property
     def has_work(self) -> bool:
-        return self._solving or not self._is_current or self._checked_record != self.shared.n_records
+        return (
+            self._solving or not self._is_current or self._checked_record != self.shared.n_records
+        )
 
     @property
     def error(self) -> float:

@@ -5,7 +5,6 @@ results, and it spreads errors over all values where probing adds them up.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,12 +13,11 @@ from iagacore._core.base.batch import Batch
 from iagacore._core.base.bits import pack, unpack
 from iagacore._core.model.feasible import mended
 from iagacore._core.searches.search import Search, SharedState
-from iagacore.checks import BitArray, Floats, Words
+from iagacore.checks import BitArray, Floats, Steps, Words
 from iagacore.methods.auto.error import ErrorGauge
 from iagacore.methods.auto.polynomial.fitting import MOST_TERMS, Fit, completed, fit
 from iagacore.methods.auto.polynomial.probing import N_PASSES, Probing
-from iagacore.methods.auto.polynomial.solving import FeasibleSolver, Solver, solve_linear
-from iagacore.checks import Steps
+from iagacore.methods.auto.polynomial.solving import Solver, feasible_optimum, solve_linear
 from iagacore.methods.auto.probes import best_bits, thinking
 from iagacore.methods.base import Task
 from iagacore.model import Polynomial
@@ -35,16 +33,20 @@ MOVE_WORK = 200  # a move, with its share of a call to the constraint, in the so
 
 
 class Regression(Search):
-    def __init__(self, shared: SharedState, gauge: ErrorGauge, task: Task, probing: Probing) -> None:
+    def __init__(
+        self, shared: SharedState, gauge: ErrorGauge, task: Task, probing: Probing
+    ) -> None:
         super().__init__(shared)
         self._gauge, self._probing, self._random = gauge, probing, task.random
         self._linear = task.constraints.linear if task.constraints else []
         self._fit: Fit | None = None
         self._reach = 0.5  # the chance that a sample differs from the best string in a bit
-        self._given_seen = 0
+        self._awaits_given, self._is_restricted = True, False
         self.is_learning, self.explained = True, 1.0
         self.n_misses = 0  # samples in a row that found no new feasible string
-        self.work = 0.0  # of solving since its last record, which takes time but no evaluations
+        # Operations, which take time but no evaluations:
+        self.fitting = 0.0
+        self.work = 0.0  # of solving, since its last record
         self.n_fruitless = 0  # rounds of solving since its last record
 
     def is_needed(self) -> bool:
@@ -53,34 +55,28 @@ class Regression(Search):
     def has_given_rows(self) -> bool:
         """Whether results from elsewhere are enough for a fit, and have not had one."""
         n_given = self.shared.archive.count - self.shared.nfev
-        enough = self.n_bits + 2 < n_given and self.n_bits < MOST_TERMS
-        return enough and self._given_seen == 0 and self.shared.nfev < n_given and not self.n_strands
+        enough = max(self.n_bits + 2, self.shared.nfev) < n_given and self.n_bits < MOST_TERMS
+        return enough and self._awaits_given and math.isfinite(self.shared.best_value)
 
     def trusted(self) -> Polynomial | None:
         return self._fit.polynomial if self._fit and self.explained >= TRUSTED else None
 
     def strand(self, probe: Batch) -> Steps[None]:
         self._rng = np.random.default_rng(self.shared.seed())
-        if self._given_seen == 0 and not self.is_needed():
-            yield from self._use_given(probe)
-            return
-        while not math.isfinite(self.shared.best_value):
-            yield from self._sample(probe, 1)
-            if self._probing.n_strands == 0 and not self.is_needed():
-                return
-        while True:
-            yield from self._learn(probe)
-            n_rows = self.shared.archive.count
-            yield from self._solve(probe, lambda: self.shared.archive.count < n_rows * (1 + GROWTH))
-
-    def _use_given(self, probe: Batch) -> Steps[None]:
-        if math.isfinite(self.shared.best_value):
+        if self.has_given_rows():
             fitted = yield from self._refit(probe)
             if fitted.error < math.sqrt(1 - USEFUL) * self._data()[1].std():
-                yield from self._solve(probe, lambda: self.n_fruitless == 0)
-        self._given_seen, self._fit, self.n_fruitless = self.shared.archive.count, None, 0
+                yield from self._solve(probe, fitted)
+            self._awaits_given, self._fit, self.n_fruitless = False, None, 0
+            return
+        self._awaits_given = False
+        while not math.isfinite(self.shared.best_value):
+            yield from self._sample(probe, 1)
+        while self.is_needed():
+            fitted = yield from self._learn(probe)
+            yield from self._solve(probe, fitted, self.shared.archive.count * (1 + GROWTH))
 
-    def _learn(self, probe: Batch) -> Steps[None]:
+    def _learn(self, probe: Batch) -> Steps[Fit]:
         """Sample, and fit again, until fresh samples hold no surprise."""
         if self._fit is None:
             lacking = self.n_bits + N_SPARE - len(self._data()[1])
@@ -88,7 +84,7 @@ class Regression(Search):
         while True:
             fitted = yield from self._refit(probe)
             if not self.is_learning:
-                return
+                return fitted
             strings, values = yield from self._sample(probe, N_PASSES)
             misses = fitted.polynomial(strings) - values
             miss, spread = np.sqrt(np.mean(misses**2)), values.std()
@@ -98,10 +94,10 @@ class Regression(Search):
             self.is_learning = miss > error * (3 + math.sqrt(self.n_bits))
             self.shared.stale = True
             if not self.is_learning:
-                return
+                return fitted
             if self.explained >= USEFUL:
                 self.n_fruitless = 0
-                yield from self._solve(probe, lambda: self.n_fruitless == 0)
+                yield from self._solve(probe, fitted)
             count = GROWTH * min(self.nfev + self.n_bits, MOST_ROWS)
             yield from self._sample(probe, int(count))
 
@@ -113,19 +109,16 @@ class Regression(Search):
     def _refit(self, probe: Batch) -> Steps[Fit]:
         strings, values = self._data()
         start = self._fit.polynomial if self._fit else self._probing.learned()
-        if start and (start.warp.shape or len(start.coefficients) > MOST_TERMS or not len(values)):
+        if start and (start.warp.shape or len(start.coefficients) > MOST_TERMS):
             self._fit = Fit(start, self._probing.error)
-        elif len(values):
-            reference = start.reference if start else strings.mean(0) > 0.5
-            work = fit(strings, values, reference, completed(start.terms()) if start else [])
-            self._fit = yield from thinking(probe, work)
-        else:
-            self._fit = yield from thinking(probe, fit(*self._nothing(), []))
+            return self._fit
+        if not len(values):
+            strings, values = best_bits(self.shared)[None], np.zeros(1)
+        reference = start.reference if start else strings.mean(0) > 0.5
+        work = fit(strings, values, reference, completed(start.terms()) if start else [])
+        self._fit = yield from thinking(probe, work)
+        self.fitting += self._fit.work
         return self._fit
-
-    def _nothing(self) -> tuple[BitArray, Floats, BitArray]:
-        best = best_bits(self.shared)
-        return best[None], np.zeros(1), best
 
     def _sample(self, probe: Batch, count: int) -> Steps[tuple[BitArray, Floats]]:
         """Evaluate feasible strings that are as random as the constraints let them be."""
@@ -157,35 +150,42 @@ class Regression(Search):
         self._reach = min(0.5, max(self._reach, 2 / self.n_bits))
         return packed if found is None else found
 
-    def _solve(self, probe: Batch, goes_on: Callable[[], bool]) -> Steps[None]:
-        """Rounds of optimizing the fit. After the first, its coefficients vary by their errors."""
-        assert self._fit is not None
-        shared, polynomial, error = self.shared, self._fit.polynomial, self._fit.error
-        restricted, blur = False, 0.0
-        while goes_on():
-            n_records, solver = self.n_records, Solver(polynomial, shared, self._random)
-            last = None
-            while not restricted and (record := solver.next()) is not None:
-                last = record
-                yield from thinking(probe, iter([None]))
-            self.work += solver.work
-            if last is not None:
-                restricted = not self._is_feasible(last)
-            if restricted:
-                n_moves = (FIRST_MOVES << min(self.n_fruitless, MOST_DOUBLINGS)) * self.n_bits
-                self.work += MOVE_WORK * n_moves
-                feasible = FeasibleSolver(polynomial, shared, self._linear * (self.n_fruitless < 2))
-                last = yield from thinking(probe, feasible.next(n_moves))
-            probe.load(shared.best_string if last is None else last)
+    def _solve(self, probe: Batch, fitted: Fit, until: float = 0) -> Steps[None]:
+        """Optimize the fit until a round is fruitless and the archive has grown to this count.
+
+        After the first round, its coefficients vary by their errors.
+        """
+        shared, polynomial = self.shared, fitted.polynomial
+        while True:
+            n_records = self.n_records
+            found = yield from thinking(probe, self._optimum(polynomial))
+            probe.load(shared.best_string if found is None else found)
             yield
             self.n_fruitless = 0 if self.n_records > n_records else self.n_fruitless + 1
             self.work *= self.n_fruitless > 0
             shared.stale = True
-            if 0 < error < math.inf:
-                blur = error / polynomial.warp.scale * self._rng.random()
-                exact = self._fit.polynomial.coefficients
+            if self.n_fruitless and shared.archive.count >= until:
+                return
+            if 0 < fitted.error < math.inf:
+                exact = fitted.polynomial.coefficients
+                blur = fitted.error / polynomial.warp.scale * self._rng.random()
                 varied = exact + blur * self._rng.standard_normal(len(exact))
                 polynomial = replace(polynomial, coefficients=varied)
+
+    def _optimum(self, polynomial: Polynomial) -> Steps[Words | None]:
+        """Over all strings, if that is feasible; else among the feasible ones."""
+        solver, best = Solver(polynomial, self.shared, self._random), None
+        while not self._is_restricted and (record := solver.next()) is not None:
+            best = record
+            yield
+        self.work += solver.work
+        self._is_restricted |= best is not None and not self._is_feasible(best)
+        if not self._is_restricted:
+            return best
+        n_moves = (FIRST_MOVES << min(self.n_fruitless, MOST_DOUBLINGS)) * self.n_bits
+        self.work += MOVE_WORK * n_moves
+        linear = self._linear if self.n_fruitless == 0 else []
+        return (yield from feasible_optimum(polynomial, self.shared, linear, n_moves))
 
     def _is_feasible(self, packed: Words) -> bool:
         gate = self.shared.gate

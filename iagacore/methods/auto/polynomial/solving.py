@@ -7,9 +7,8 @@ import numpy as np
 from iagacore._core.base.bits import pack
 from iagacore._core.model.feasible import FeasibleAnnealing
 from iagacore._core.searches.search import SharedState
-from iagacore.checks import Floats, Words
+from iagacore.checks import Floats, Steps, Words
 from iagacore.constraints import Linear
-from iagacore.checks import Steps
 from iagacore.methods.solver import ModelSolver
 from iagacore.model import Polynomial
 
@@ -43,35 +42,35 @@ class Solver:
         )
 
 
-class FeasibleSolver:
-    """Over feasible strings, starting from the best one, which must be feasible."""
-
-    def __init__(self, polynomial: Polynomial, shared: SharedState, linear: list[Linear]) -> None:
-        self._polynomial, self._shared, self._linear = polynomial, shared, linear
-        reference = pack(polynomial.reference, shared.n_bits, "the reference")
-        arrays = polynomial.starts, polynomial.loci, polynomial.coefficients
-        self._annealing = FeasibleAnnealing(shared, reference, *arrays)
-
-    def next(self, n_moves: int) -> Steps[Words | None]:
-        polynomial, linear, self._linear = self._polynomial, self._linear, []
-        if linear and (np.diff(polynomial.starts) == 1).all():
-            gains = np.bincount(polynomial.loci, polynomial.coefficients, self._shared.n_bits)
-            found = solve_linear(self._shared, np.where(polynomial.reference, -gains, gains), linear)
-            if found is not None:
-                return found
-        return (yield from self._annealing.cool(n_moves))
+def feasible_optimum(
+    polynomial: Polynomial, shared: SharedState, linear: list[Linear], n_moves: int
+) -> Steps[Words | None]:
+    """A feasible string that the polynomial likes better than the best, which must be feasible."""
+    if linear and (np.diff(polynomial.starts) == 1).all():
+        gains = np.bincount(polynomial.loci, polynomial.coefficients, shared.n_bits)
+        found = solve_linear(shared, np.where(polynomial.reference, -gains, gains), linear)
+        if found is not None:
+            return found
+    reference = pack(polynomial.reference, shared.n_bits, "the reference")
+    arrays = polynomial.starts, polynomial.loci, polynomial.coefficients
+    return (yield from FeasibleAnnealing(shared, reference, *arrays).cool(n_moves))
 
 
 def solve_linear(shared: SharedState, gains: Floats, linear: list[Linear]) -> Words | None:
     """The best string that SciPy's integer programming finds under the linear constraints."""
-    from scipy.optimize import LinearConstraint, milp
+    from scipy.optimize import Bounds, LinearConstraint, milp
 
     if sum(one.matrix.nnz for one in linear) > MOST_LINEAR_ENTRIES:
         return None
-    ones = np.ones(shared.n_bits)
+    ones = np.ones(shared.n_bits, int)
     rows = [LinearConstraint(one.matrix, one.low, one.high) for one in linear]
     rows.append(LinearConstraint(ones, shared.fewest_ones, shared.most_ones))
     costs = -gains / (np.abs(gains).max() or 1)
-    options = {"node_limit": MOST_NODES, "mip_rel_gap": 0}
-    x = milp(costs, constraints=rows, integrality=ones, bounds=(0, 1), options=options).x
+    x = milp(
+        costs,
+        constraints=rows,
+        integrality=ones,
+        bounds=Bounds(0, 1),
+        options={"node_limit": MOST_NODES, "mip_rel_gap": 0},
+    ).x
     return None if x is None else pack(x > 0.5, shared.n_bits, "x")

@@ -9,9 +9,8 @@ from iagacore._core.base.batch import Batch
 from iagacore._core.base.bits import pack
 from iagacore._core.model.warp import fit_warp
 from iagacore._core.searches.search import SharedState
-from iagacore.checks import BitArray, Floats
+from iagacore.checks import BitArray, Floats, Steps
 from iagacore.methods.auto.error import ErrorGauge, rounding_step
-from iagacore.checks import Steps
 from iagacore.methods.auto.probes import scores
 from iagacore.model import Warp
 

@@ -11,9 +11,11 @@ from iagacore.methods.auto.surrogate.process import P
 
 Acquisition = Callable[[Words], Floats]
 
-BEYOND = P.get("beyond", 0.1)  # of the front's range: how far the reference point lies past its worst corner
+BEYOND = P.get(
+    "beyond", 0.1
+)  # of the front's range: how far the reference point lies past its worst corner
 MOST_POINTS = {2: 200, 3: 40, 4: 16}  # of the front; the boxes grow with a power of them
-BOLD = np.array([[1], [P.get('sd', 1)]])
+BOLD = np.array([[1], [P.get("sd", 1)]])
 ENDLESS = 1e3  # in standardized values
 
 
@@ -27,13 +29,20 @@ def hypervolume_gain(processes: list[Process], values: Floats) -> Acquisition:
     front = np.unique(front, axis=0)
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS[len(processes)]))
     front = front[kept.round().astype(int)]
-    lows, highs = open_boxes(front, front.min(0) - BEYOND * np.ptp(front, axis=0) - P.get("pad", 0.1))
-    axes = [np.unique([lows[:, k], highs[:, k]], return_inverse=True) for k in range(len(processes))]
+    lows, highs = open_boxes(
+        front, front.min(0) - BEYOND * np.ptp(front, axis=0) - P.get("pad", 0.1)
+    )
+    axes = [
+        np.unique([lows[:, k], highs[:, k]], return_inverse=True) for k in range(len(processes))
+    ]
 
     def gain(packed: Words) -> Floats:
         volumes: Floats = np.ones((len(packed), len(lows)))
         for process, (levels, places) in zip(processes, axes, strict=True):
-            gains, (low, high) = expected_gains(process.predict(packed), levels), places.reshape(2, -1)
+            gains, (low, high) = (
+                expected_gains(process.predict(packed), levels),
+                places.reshape(2, -1),
+            )
             volumes *= gains[:, low] - gains[:, high]
         return volumes.sum(1)  # type: ignore[no-any-return]
 

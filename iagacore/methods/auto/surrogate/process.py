@@ -1,6 +1,7 @@
 """A Gaussian process for one objective, with its priors and the fitting of its parameters."""
 
 import math
+import os
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +10,6 @@ from iagacore._core.gate.layout import Layout
 from iagacore._core.surrogate.process import Process
 from iagacore.checks import Floats, Words
 
-import os
 P = eval(os.environ.get("P", "{}"))
 
 # Each parameter is a logarithm with a normal prior, here its mean and deviation. They are guesses
@@ -20,7 +20,9 @@ NOISE = P.get("noise", (-4.0, 2.0))
 DECLARED_NOISE = (-2.0, 1.5)
 COMMON_WEIGHT = P.get("common", (0.0, 1.0))
 OWN_WEIGHT = P.get("own", 0.5)  # the deviation of one setting's weight about the common one
-UNEVEN = P.get("uneven", -1.5)  # for an ordered setting's values differing at all: block sizes are not smooth
+UNEVEN = P.get(
+    "uneven", -1.5
+)  # for an ordered setting's values differing at all: block sizes are not smooth
 LEAST_NOISE = 1e-6  # keeps the factor well conditioned
 MOST_DEVIATIONS = 6.0
 N_STEPS = P.get("steps", 10)

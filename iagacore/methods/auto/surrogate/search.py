@@ -5,8 +5,7 @@ import numpy as np
 from iagacore._core.base.batch import Batch
 from iagacore._core.searches.moves import neighbours, offspring
 from iagacore._core.searches.search import Search, SharedState
-from iagacore.checks import Floats, Ints, Words
-from iagacore.checks import Steps
+from iagacore.checks import Floats, Ints, Steps, Words
 from iagacore.methods.auto.surrogate.acquisition import (
     Acquisition,
     count_dominating,
@@ -25,7 +24,9 @@ N_RANDOM = P.get("random", 100)
 N_CHILDREN = P.get("children", 0)
 MOST_NEIGHBOURS = 200
 MOST_CLIMB = P.get("climb", 8)  # steps of one ascent
-WIDE = P.get("wide", 20)  # variables; with more, an ascent from anywhere but the best string leads nowhere
+WIDE = P.get(
+    "wide", 20
+)  # variables; with more, an ascent from anywhere but the best string leads nowhere
 MOST_TRIED = 100  # candidates whose feasibility is asked for in one step
 
 
@@ -61,7 +62,9 @@ class Surrogate(Search):
             return None
         self._condition()
         means = self._regressors[0].process.predict(self._packed, False)[0]
-        best: bytes = self._packed[np.where(np.isnan(self._values[:, 0]), -np.inf, means).argmax()].tobytes()
+        best: bytes = self._packed[
+            np.where(np.isnan(self._values[:, 0]), -np.inf, means).argmax()
+        ].tobytes()
         return best
 
     def _choose(self) -> Words:
@@ -88,7 +91,11 @@ class Surrogate(Search):
             if len(found):
                 return found
         others = np.concatenate([self._random(N_RANDOM), self._children(leaders[:8])])
-        return self._ascend(acquisition, leaders[: P.get("starts", 2) if len(processes) == 1 else P.get("mstarts", 3)], others)
+        return self._ascend(
+            acquisition,
+            leaders[: P.get("starts", 2) if len(processes) == 1 else P.get("mstarts", 3)],
+            others,
+        )
 
     def _ascend(self, acquisition: Acquisition, starts: Words, others: Words) -> Words:
         """Steepest ascent by single settings, from each start and from the best of the others."""
@@ -155,7 +162,9 @@ class Surrogate(Search):
         return pool[np.argsort(count_dominating(values[pool]) + self._rng.random(len(pool)))]
 
     def _first_usable(self, candidates: Words) -> Words:
-        best = self._first_feasible(candidates, np.flatnonzero(self.shared.gate.are_new(candidates)))
+        best = self._first_feasible(
+            candidates, np.flatnonzero(self.shared.gate.are_new(candidates))
+        )
         return candidates[:0] if best is None else candidates[best : best + 1]
 
     def _first_feasible(self, candidates: Words, order: Ints) -> int | None:

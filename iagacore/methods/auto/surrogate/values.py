@@ -22,7 +22,11 @@ def standardized(values: Floats) -> Floats:
     spread = np.sqrt(np.mean(better**2)) if len(better) else 1.0
     ranks = (ranked.searchsorted(values, "left") + ranked.searchsorted(values, "right")) / 2
     scores = _normal_scores()[(ranks * 1024 / count).astype(int)]
-    values = np.where(values < middle, scores * P.get("low", 1), (values - middle) / (spread or 1.0) * (1 - P.get("mix", 0)) + P.get("mix", 0) * scores)
+    values = np.where(
+        values < middle,
+        scores * P.get("low", 1),
+        (values - middle) / (spread or 1.0) * (1 - P.get("mix", 0)) + P.get("mix", 0) * scores,
+    )
     if P.get("ex"):
         values = np.exp(P["ex"] * values)
     return (values - values.mean()) / (values.std() or 1.0)

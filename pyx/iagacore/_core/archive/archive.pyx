@@ -156,7 +156,7 @@ cdef class Archive(Arena):
         return (<char*>self.milestones)[:self.n_milestones * sizeof(Milestone)]
 
     def read(self, long long start, long long end=LLONG_MAX):
-        """Of the held entries in this range: packed strings, rows of values, and `ENTRY` records."""
+        """Of the held entries in this range: packed strings, rows of values, `ENTRY` records."""
         cdef Py_ssize_t m = self.n_objectives
         cdef Py_ssize_t i = min(max(start, self.first), self.count) - self.first
         cdef Py_ssize_t n = max(0, min(end, self.count) - self.first - i)

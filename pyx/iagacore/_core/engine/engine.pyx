@@ -1,20 +1,18 @@
 """The compiled loop: draw proposals, evaluate them or hand them out, until a limit is reached."""
 cimport cython
-from cpython.ref cimport PyObject
 from libc.limits cimport LLONG_MAX
 from libc.math cimport NAN, isnan
 from libc.stdint cimport uint8_t
 
-from iagacore._core.archive.archive cimport GIVEN, PAID, REFUNDED, Archive, Status
+from iagacore._core.archive.archive cimport PAID
 from iagacore._core.base.batch cimport Batch
-from iagacore._core.base.bits cimport as_words, copy_row, unpack_row
+from iagacore._core.base.bits cimport copy_row, unpack_row
 from iagacore._core.base.cpu cimport seconds, word
-from iagacore._core.base.memory cimport Ints, address
-from iagacore._core.base.proposer cimport AGAIN, Proposer
-from iagacore._core.engine.ledger cimport REQUESTED, Ledger
-from iagacore._core.engine.tickets cimport OUT, WAITING, Ticket, Tickets
-from iagacore._core.fitness.fitness cimport GROUP, Fitness
-from iagacore._core.gate.gate cimport Gate
+from iagacore._core.base.memory cimport address
+from iagacore._core.base.proposer cimport AGAIN
+from iagacore._core.engine.ledger cimport REQUESTED
+from iagacore._core.engine.tickets cimport OUT, WAITING
+from iagacore._core.fitness.fitness cimport GROUP
 from iagacore._core.gate.values cimport as_number, as_values
 
 import numpy as np
@@ -22,12 +20,7 @@ import numpy as np
 cdef object empty = np.empty, BOOL = np.dtype(bool), WORD = np.dtype(np.uint64)
 
 cdef enum:
-    MOST_IDLE = 100_000  # proposals in a row that are known or infeasible; then it gives up
-    MOST_IDLE_IN_BATCH = 2048  # then a batch leaves part full
     CHUNK_BYTES = 1 << 16  # of strings unpacked at once, so that they stay in the CPU's cache
-
-cdef enum Stop:
-    RUNNING, TARGET, PROVEN, EXHAUSTED, MAX_EVALS, PATIENCE, GENERATIONS, STALLED
 
 cdef tuple STOPS = (
     None, "target", "proven", "exhausted", "max_evals", "patience", "generations", "stalled"
@@ -41,31 +34,6 @@ cdef class Engine:
     The method sees those in the order of their tickets, so timing changes nothing. `demand` draws
     more while some are out, and first shows the method whatever has come back.
     """
-
-    cdef Proposer proposer
-    cdef Gate gate
-    cdef Archive archive
-    cdef Tickets tickets
-    cdef readonly Ledger ledger
-    cdef list requests  # the run's own batches, which go before the method's
-    cdef PyObject* unsent  # the first of those with rows left
-    cdef long long owed, most_idle  # strings still to draw, and how hard to try
-    cdef Ints listed  # the tickets last chosen for evaluation
-    cdef bint busy
-    cdef bint slow  # the last step may have been, so the clock is worth a look
-    cdef long long generation, generation_began_at
-
-    cdef readonly long long n_moves
-
-    cdef public long long width, max_evals, patience, max_generations
-    cdef public double target  # signed like a score; NaN for none
-    cdef public bint confirmed  # under noise, that the target is reached
-    cdef public bint may_stall
-    cdef public long long n_strings  # in the whole space, if the cache can hold them
-    cdef public long long pause_at  # the generation after which `advance` returns
-    cdef public object policy  # gets the engine before a proposal, once either count is reached
-    cdef public long long policy_generation, policy_count
-    cdef public object on_failure  # gets the next value that carries an `error`
 
     def __init__(self, Proposer proposer not None, Gate gate not None, Archive archive not None):
         self.proposer, self.gate, self.archive = proposer, gate, archive
@@ -89,12 +57,12 @@ cdef class Engine:
     def n_out(self):
         return self.tickets.n_out
 
-    cdef inline void note_generation(self) noexcept nogil:
+    cdef void note_generation(self) noexcept nogil:
         if self.generation != self.proposer.n_generations:
             self.generation = self.proposer.n_generations
             self.generation_began_at = self.archive.nfev
 
-    cdef inline bint reached(self) noexcept nogil:
+    cdef bint reached(self) noexcept nogil:
         if self.archive.noisy:
             return self.confirmed
         return (
@@ -102,14 +70,14 @@ cdef class Engine:
             and self.archive.podium.places[0].score.violation == 0
         )
 
-    cdef inline long long room(self) noexcept nogil:
+    cdef long long room(self) noexcept nogil:
         """Evaluations that the limits allow whatever their values, those that are out included."""
         return min(
             self.max_evals - self.archive.nfev,
             self.patience - (self.archive.nfev - self.archive.improved_at),
         )
 
-    cdef inline bint is_used_up(self) noexcept nogil:
+    cdef bint is_used_up(self) noexcept nogil:
         return (
             self.unsent == NULL and self.gate.cache is not None
             and self.gate.cache.size >= self.n_strings
@@ -207,10 +175,6 @@ cdef class Engine:
                     return 0
             self.step(1 if self.gate.constrained else self.owed)
 
-    def credit(self, long long n_moves):
-        """Count the moves of an earlier run."""
-        self.spend(n_moves)
-
     cdef void spend(self, long long n_moves) noexcept nogil:
         """Moves on a stated model count as evaluations."""
         self.n_moves += n_moves
@@ -239,7 +203,8 @@ cdef class Engine:
             self.proposer.n_idle = self.ledger.n_idle
             count = self.proposer.offer(most)
         if count > 0:
-            self.owed -= self.ledger.admit(<Batch>(batch if batch else self.proposer.offered), count)
+            offered = batch if batch else self.proposer.offered
+            self.owed -= self.ledger.admit(<Batch>offered, count)
         else:
             self.ledger.n_steps += 1
             self.owed *= count == AGAIN
@@ -257,9 +222,6 @@ cdef class Engine:
             if self.tickets.at[i].state == WAITING or (again and self.tickets.at[i].state == OUT):
                 self.listed.push(<int>i)
         return self.listed.size
-
-    cdef inline Ticket* chosen(self, Py_ssize_t k) noexcept nogil:
-        return self.tickets.at + self.listed.at[k]
 
     cdef int compute(self, Fitness fitness, double deadline) except -1 nogil:
         cdef const word* rows[GROUP]
@@ -377,103 +339,3 @@ cdef class Engine:
             self.note_generation()
         finally:
             self.busy = False
-
-    def tell(self, packed, values):
-        """Give values to canonical strings, whether they are out or not: all or, on an error, none."""
-        cdef Py_ssize_t k, count = len(packed), m = self.archive.n_objectives
-        cdef Py_ssize_t n_words = self.gate.n_words
-        cdef const word* rows = <word*>address(packed)
-        cdef Ticket* ticket
-        cdef dict violations = {}
-        numbers = as_values(values, count, m, "tell")
-        cdef const double* number = <double*>address(numbers)
-        self.enter()
-        try:
-            for k in range(count if self.gate.constrained or self.gate.layout.bounded else 0):
-                if not self.gate.layout.allows(rows + k * n_words):
-                    raise ValueError(f"row {k} of the candidates is outside n_ones")
-                if self.tickets.holding(rows + k * n_words, OUT) == NULL:
-                    violations[k] = self.gate.violation(rows + k * n_words)
-            for k in range(count):
-                ticket = self.tickets.holding(rows + k * n_words, OUT)
-                if ticket == NULL:
-                    self.ledger.adopt(
-                        rows + k * n_words, number + k * m, GIVEN, violations.get(k, 0)
-                    )
-                else:
-                    self.ledger.settle(ticket, number + k * m, PAID if ticket.state == OUT else GIVEN)
-                    self.ledger.apply(True)
-            self.note_generation()
-        finally:
-            self.busy = False
-
-    def replay(self, packed, values, statuses, steps, dict errors, bint following):
-        """Take stored entries as if they arrived now, after as many steps as they did then.
-
-        A count of -1 is unknown. At the first paid entry that the method has not proposed, the
-        search has changed: it takes no more steps, and the rest are strings from elsewhere.
-        Returns whether it is still `following`.
-        """
-        cdef Py_ssize_t k, n_words = self.gate.n_words, m = self.archive.n_objectives
-        cdef const word* rows = <word*>address(packed)
-        cdef const double* value = <double*>address(values)
-        cdef const long long* status = <long long*>address(statuses)
-        cdef const long long* n_steps = <long long*>address(steps)
-        cdef Ticket* ticket
-        cdef long long position
-        for k in range(len(packed)):
-            if following:
-                self.retrace(n_steps[k])
-            if status[k] == REFUNDED:
-                following = False
-                continue
-            ticket = self.tickets.holding(rows + k * n_words, OUT)
-            if ticket != NULL:
-                position = ticket.position
-                self.ledger.settle(ticket, value + k * m, <Status>status[k])
-                self.ledger.apply(True)
-            else:
-                following &= status[k] != PAID
-                position = self.ledger.adopt(
-                    rows + k * n_words, value + k * m, <Status>status[k],
-                    self.gate.violation(rows + k * n_words),
-                )
-            self.note_generation()
-            if errors and k in errors:
-                self.archive.errors[position] = errors[k]
-        return following
-
-    cpdef retrace(self, long long n_steps):
-        """Take this many steps since the last entry, whatever the limits; -1 for a whole batch."""
-        if n_steps < 0 and self.tickets.is_empty():
-            self.owed = self.width
-            while self.owed > 0 and self.ledger.n_idle < MOST_IDLE_IN_BATCH:
-                self.step(self.owed)
-                self.spend_all()
-        while self.ledger.n_steps < n_steps and not self.proposer.finished:
-            self.step(n_steps - self.ledger.n_steps)
-            self.spend_all()
-        self.owed = 0
-
-    cdef inline void spend_all(self) noexcept:
-        self.note_generation()
-        if self.proposer.moves:
-            self.spend(self.proposer.moves)
-
-    def restore(self, packed):
-        """These strings are out, whether or not this search would have proposed them."""
-        packed = as_words(packed, self.gate.n_words)
-        cdef const word* rows = <word*>address(packed)
-        cdef Batch batch
-        cdef Ticket* ticket
-        cdef long long n_steps = self.ledger.n_steps
-        for k in range(len(packed)):
-            ticket = self.tickets.holding(rows + k * self.gate.n_words, WAITING)
-            if ticket == NULL:
-                batch = self.request(packed[k], self.archive.noisy)
-                self.ledger.admit(batch, 1)
-                self.find_unsent()
-                ticket = self.tickets.holding(batch.rows, WAITING)
-            if ticket != NULL:
-                self.ledger.hand_out(ticket)
-        self.ledger.n_steps = n_steps

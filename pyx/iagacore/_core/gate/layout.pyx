@@ -233,6 +233,13 @@ cdef class Layout(Arena):
         else:
             put_index(row, field, index_in(source, field))
 
+    def are_bits(self):
+        """For each variable."""
+        answers = np.ones(self.n_variables, bool)
+        for field in self.fields[:self.n_fields]:
+            answers[field.first_variable] = field.kind == BITS
+        return answers
+
     def indices(self, packed):
         """A row for each string, with each variable's index, or -1 where it is absent."""
         packed = as_words(packed, self.n_words)

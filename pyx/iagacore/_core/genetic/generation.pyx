@@ -83,8 +83,9 @@ cdef class GeneticAlgorithm(Generational):
         cdef Py_ssize_t i, first = 0
         cdef double due = 0
         for i in range(self.n_posts):
-            self.breed(<OperatorKernel>self.posts[i].operator, first, self.posts[i].n_offspring, &due)
-            first += self.posts[i].n_offspring
+            post = self.posts + i
+            self.breed(<OperatorKernel>post.operator, first, post.n_offspring, &due)
+            first += post.n_offspring
         self.batch.size = first
         return 1
 

@@ -79,8 +79,9 @@ cdef class FeasibleAnnealing(Arena):
         self.go_to(shared.best)
         copy_row(self.best, self.x, n_words)
         self.record = self.value
-        sizes = [fabs(self.flip(locus)) + 0 * self.flip(locus) for locus in range(n_bits)]
-        self.heat = 0.5 * np.mean(sizes)
+        for locus in range(n_bits):
+            self.heat += fabs(self.flip(locus)) / (2 * n_bits)
+            self.flip(locus)
 
     cdef double flip(self, Py_ssize_t locus) noexcept:
         """Returns the gain."""

@@ -55,7 +55,7 @@ cdef class Hypothesis(Arena):
         return 32 + 8 * self.polynomial.n_terms + n_bits * n_bits / 4
 
     cdef void doubt(self) noexcept:
-        """A residual led to no term. The error may be larger than it seemed; else the idea fails."""
+        """A residual led to no term. The error may be larger than it seemed, or the idea wrong."""
         if 0 < 2 * self.error <= self.most_error:
             self.error *= 1.1
             return

@@ -39,7 +39,8 @@ cdef class Frequencies(Search):
         """One run, until the frequencies have long been settled. The next learns half as fast."""
         cdef long long n_records, settled_at = 0, improved_at = 0
         cdef double lean = 0.2 if self.nfev == 0 else 0  # towards the best string so far
-        cdef double ones = min(max(self.n_bits / 2.0, self.shared.fewest_ones), self.shared.most_ones)
+        cdef double ones = max(self.n_bits / 2.0, self.shared.fewest_ones)
+        ones = min(ones, self.shared.most_ones)
         for locus in range(self.n_bits):
             self.chances[locus] = <float>(
                 (1 - lean) * ones / self.n_bits + lean * get_bit(self.shared.best, locus)

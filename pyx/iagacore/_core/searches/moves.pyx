@@ -60,7 +60,7 @@ def neighbours(SharedState shared, packed, Py_ssize_t most):
 
 
 def offspring(SharedState shared, parents, Py_ssize_t count):
-    """Children of random parents: each mixes two neighbours in the list, or changes one a little."""
+    """Children of random parents: each mixes two that are near in the list, or changes one."""
     cdef Layout layout = shared.layout
     cdef Py_ssize_t parent, mate, locus, n_parents = len(parents), n_words = shared.n_words
     cdef const word* rows = <word*>address(parents)

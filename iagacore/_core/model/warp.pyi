@@ -1,0 +1,3 @@
+from iagacore.checks import Floats
+
+def fit_warp(values: Floats, agreement: float) -> tuple[int, float, float] | None: ...

@@ -1,0 +1,12 @@
+from typing import final
+
+from iagacore._core.base.batch import Batch
+from iagacore._core.searches.search import Search, SharedState
+from iagacore.checks import Steps
+
+@final
+class Frequencies(Search):
+    def __init__(self, shared: SharedState) -> None: ...
+    @property
+    def has_stalled(self) -> bool: ...
+    def strand(self, probe: Batch) -> Steps[None]: ...

@@ -1,0 +1,3 @@
+from iagacore.checks import BitArray, Floats
+
+def fill(values: Floats, weights: Floats, capacity: float) -> BitArray: ...

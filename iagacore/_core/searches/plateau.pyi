@@ -1,0 +1,16 @@
+from typing import final
+
+from iagacore._core.base.batch import Batch
+from iagacore._core.searches.search import Search, SharedState
+from iagacore.checks import Steps
+
+@final
+class Plateau(Search):
+    def __init__(self, shared: SharedState) -> None: ...
+    @property
+    def n_samples(self) -> int: ...
+    @property
+    def gained_at(self) -> int: ...
+    @property
+    def is_stuck(self) -> bool: ...
+    def strand(self, probe: Batch) -> Steps[None]: ...

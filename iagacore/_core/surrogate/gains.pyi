@@ -1,0 +1,5 @@
+from collections.abc import Sequence
+
+from iagacore.checks import Floats
+
+def expected_gains(predictions: Floats, levels: Sequence[float] | Floats) -> Floats: ...

@@ -1,0 +1,130 @@
+"""The sampler. The study's trials are all that it keeps, so any storage and any process will do."""
+
+import math
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
+from optuna.samplers import BaseSampler, RandomSampler
+from optuna.study import Study, StudyDirection
+from optuna.trial import FrozenTrial, TrialState
+
+from iagacore import checks
+from iagacore.checks import Seed
+from iagacore.methods import Auto
+from iagacore.optuna.parameters import Parameters
+from iagacore.run.optimizer import Optimizer
+
+
+class Search:
+    """Auto on one study. It starts anew, from all trials, when they show another space."""
+
+    def __init__(self, key: int) -> None:
+        self._key = key
+        self._finished: dict[int, FrozenTrial] = {}
+        self._optimizer: Optimizer[Any] | None = None
+        self._asked: dict[int, dict[str, Any]] = {}  # by trial
+        self.parameters = Parameters([])
+
+    def catch_up(self, study: Study, number: int) -> None:
+        new = [
+            trial
+            for trial in study.get_trials(deepcopy=False)
+            if trial.number not in self._finished and trial.state.is_finished()
+        ]
+        self._finished |= {trial.number: trial for trial in new}
+        if not all(map(self.parameters.agree_with, new)):
+            new = [self._finished[number] for number in sorted(self._finished)]
+            self._restart(study, new, number)
+        for trial in new if self._optimizer else []:
+            self._tell(trial, len(study.directions))
+
+    def propose(self, number: int) -> dict[str, Any]:
+        if not (self._optimizer and (strings := self._optimizer.ask(1))):
+            return {}
+        self._asked[number] = strings[0]
+        return {name: self.parameters.named[name].value(one) for name, one in strings[0].items()}
+
+    def proposed(self, number: int, name: str) -> Any:
+        held = self._asked.get(number, {}).get(name)
+        return None if held is None else self.parameters.named[name].value(held)
+
+    def _restart(self, study: Study, trials: list[FrozenTrial], number: int) -> None:
+        self.parameters, self._asked = Parameters(trials), {}
+        senses: Any = ["max" if d == StudyDirection.MAXIMIZE else "min" for d in study.directions]
+        self._optimizer = Optimizer(
+            self.parameters.space(),
+            sense=senses if len(senses) > 1 else senses[0],
+            method=Auto(surrogate=True),
+            seed=np.random.SeedSequence(self._key, spawn_key=(number,)),
+        )
+
+    def _tell(self, trial: FrozenTrial, n_objectives: int) -> None:
+        """Failed and pruned trials rank worst. A proposal has the value of what it became."""
+        assert self._optimizer is not None
+        is_complete = trial.state == TrialState.COMPLETE
+        values = trial.values if is_complete else [math.nan] * n_objectives
+        asked, actual = self._asked.pop(trial.number, None), self.parameters.settings_of(trial)
+        if actual is None or not (
+            is_complete or (asked is None and actual.keys() <= trial.params.keys())
+        ):
+            actual = asked
+        for settings in [asked] if actual == asked else [asked, actual]:
+            if settings is not None:
+                self._optimizer.tell(settings, values)
+
+
+class Sampler(BaseSampler):
+    """Auto's search for an Optuna study: `optuna.create_study(sampler=Sampler())`.
+
+    It follows the study's directions, up to four. A parameter is drawn at random until a finished
+    trial has shown it.
+    """
+
+    def __init__(self, seed: Seed = None) -> None:
+        self._key = checks.seed_key(seed)
+        self._searches: dict[str, Search] = {}
+        self._lock = Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sampler, (), {"_key": self._key}
+
+    def infer_relative_search_space(
+        self, study: Study, trial: FrozenTrial
+    ) -> dict[str, BaseDistribution]:
+        with self._lock:
+            search = self._search(study)
+            search.catch_up(study, trial.number)
+            return {name: one.distribution for name, one in search.parameters.named.items()}
+
+    def sample_relative(
+        self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
+    ) -> dict[str, Any]:
+        if "fixed_params" in trial.system_attrs:  # enqueued, so not what Auto would have asked for
+            return {}
+        with self._lock:
+            proposal = self._search(study).propose(trial.number)
+        return {name: value for name, value in proposal.items() if name in search_space}
+
+    def sample_independent(
+        self,
+        study: Study,
+        trial: FrozenTrial,
+        param_name: str,
+        param_distribution: BaseDistribution,
+    ) -> Any:
+        own: Any = param_distribution
+        with self._lock:
+            value = self._search(study).proposed(trial.number, param_name)
+        is_range = isinstance(own, IntDistribution | FloatDistribution)
+        if is_range and isinstance(value, int | float) and not own.low <= value <= own.high:
+            return min(max(value, own.low), own.high)  # this trial's range is narrower
+        stream = np.random.SeedSequence(self._key, spawn_key=(trial.number, *param_name.encode()))
+        random = RandomSampler(int(stream.generate_state(1)[0]))
+        return random.sample_independent(study, trial, param_name, own)
+
+    def _search(self, study: Study) -> Search:
+        if study.study_name not in self._searches:
+            self._searches[study.study_name] = Search(self._key)
+        return self._searches[study.study_name]
