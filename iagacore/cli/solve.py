@@ -13,6 +13,7 @@ from iagacore.result import Interrupted, Result
 
 DEFAULT_SECONDS = 5
 DEFAULT_EVALUATIONS = 100_000_000
+INFEASIBLE = 3  # the exit status, after 1 for an error and 2 for bad usage
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,10 +61,12 @@ def run(arguments: Namespace) -> int:
     except Interrupted as interruption:
         result, status = interruption.result, 130
     report = _report(problem, result) | {"sense": sense, "seconds": round(monotonic() - began, 3)}
+    status = status or (0 if report["feasible"] else INFEASIBLE)
     if arguments.json:
         print(json.dumps(report))
         return status
-    report["x"] = "".join(map(str, result.x.astype(int).tolist()))
+    if x := report.pop("x"):
+        report["x"] = "".join(map(str, x))
     for name, key in {
         "value": "fun",
         "cost": "cost",
@@ -82,7 +85,7 @@ def _report(problem: problems.Problem, result: Result) -> dict[str, Any]:
     if isinstance(problem, problems.MaxSAT):
         report["cost"] = problem.cost(result.x) if feasible else None
     return report | {
-        "x": result.x.astype(int).tolist(),
+        "x": result.x.astype(int).tolist() if feasible else None,
         "feasible": feasible,
         "success": result.success,
         "proven": result.proven,

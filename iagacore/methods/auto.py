@@ -19,13 +19,13 @@ from iagacore._core.auto.search import Board, Search
 from iagacore._core.auto.tabu import LazyTabu
 from iagacore._core.auto.walk import Walk
 from iagacore._core.fitness.parts import Parts
-from iagacore._core.solvers.relay import Relay
+from iagacore._core.solvers.method import SolverMethod
 from iagacore.adaptation.ras import RAS
 from iagacore.adaptation.records import defeats
 from iagacore.methods.base import Method, Strategy, Task
 from iagacore.methods.model import Model, solver_for
-from iagacore.methods.solver import ModelSolver
 from iagacore.result import Series
+from iagacore.solving import ModelSolver
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +119,7 @@ class Stated(Strategy):
 
     def __init__(self, task: Task, parts: Parts) -> None:
         self._solver = ModelSolver(parts, task.sign, task.random, stated=True)
-        super().__init__(Relay(task.n_bits, self._solver, task.seed()))
+        super().__init__(SolverMethod(task.n_bits, self._solver, task.seed()))
 
     def sample(self) -> dict[str, float]:
         return self._solver.shares()

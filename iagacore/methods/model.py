@@ -13,7 +13,7 @@ from iagacore._core.base.bits import pack
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.fitness.sums import SumFitness
 from iagacore.checks import Bits, Floats, Ints
-from iagacore.methods.solver import ModelSolver
+from iagacore.solving import ModelSolver
 
 # The reference string; the starts, loci and coefficients of the terms in flips from it; the warp.
 Learned = tuple[Bits, bytes, bytes, bytes, dict[str, Any]]

@@ -18,6 +18,8 @@ from iagacore.checks import Bits, Floats, Ints, Sense
 
 Layout = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # starts, items, and numbers
 
+WORK_AT_ONCE = 20_000_000  # Ctrl-C is heard between such slices
+
 
 class Problem(ABC):
     """An objective with compiled fitness.
@@ -141,8 +143,13 @@ class Structured(Problem):
         return [self._constant, self._divisor, *(self._conjunctions or ()), *(self._tables or ())]
 
     def _optimal_string(self) -> Bits | None:
-        plan = Elimination(self._parts, self._sign)
-        return unpack(plan.solve(), self.n_bits)[0] if plan.cells else None
+        exact = Elimination(self._parts, self._sign)
+        while not exact.plan(WORK_AT_ONCE):
+            pass
+        row = None
+        while exact.cells and row is None:
+            row = exact.solve(WORK_AT_ONCE)
+        return None if row is None or not exact.certifies(row) else unpack(row, self.n_bits)[0]
 
 
 def starts_of(lengths: ArrayLike) -> NDArray[np.intc]:

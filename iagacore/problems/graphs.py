@@ -25,27 +25,38 @@ class MaxCut(Structured):
 
 
 class StableSet(Structured):
-    """The size of a set with no edge inside it, which is a constraint.
+    """The size of a set with no edge inside it, which is a constraint; or its vertices' `weights`.
 
-    Called on a set that is not stable, it takes off two for each edge inside. A vertex with a
-    loop is in no stable set.
+    Called on a set that is not stable, it takes off twice the largest weight for each edge inside.
+    A vertex with a loop is in no stable set.
     """
 
-    _counts = True
+    _penalty = 2.0
 
-    def __init__(self, edges: ArrayLike, *, n_bits: int | None = None) -> None:
+    def __init__(
+        self, edges: ArrayLike, weights: ArrayLike | None = None, *, n_bits: int | None = None
+    ) -> None:
         ends, _ = _ends(edges, (2,))
-        super().__init__(covering(n_bits, int(ends.max(initial=-1)) + 1, "edges"))
+        needed = max(int(ends.max(initial=-1)) + 1, 0 if weights is None else np.size(weights))
+        super().__init__(covering(n_bits, needed, "edges" if weights is None else "vertices"))
+        self.weights, counts = checked_weights(
+            "the weights", np.ones(self.n_bits, int) if weights is None else weights
+        )
+        if self.weights.shape != (self.n_bits,):
+            raise ValueError(f"weights must be {self.n_bits} numbers, one for each vertex")
+        self.weights.flags.writeable = False
+        self._penalty = 2 * float(np.abs(self.weights).max())
+        self._counts = counts and self._penalty * len(ends) < 2**62  # values must fit an int64
         codes = np.unique(ends.min(1) * self.n_bits + ends.max(1))
         self.edges = np.column_stack(np.divmod(codes, self.n_bits))
         self.edges.flags.writeable = False
         self._state(
-            (1, 2 * np.arange(self.n_bits) + 1, np.ones(self.n_bits)),
+            (1, 2 * np.arange(self.n_bits) + 1, self.weights),
             (2, 2 * self.edges + 1, np.full(len(self.edges), -np.inf)),
         )
 
     def _values(self, x: ArrayLike) -> Floats:
-        return self._kernel.evaluate(x) - 2 * self._kernel.evaluate(x, violations=True)
+        return self._kernel.evaluate(x) - self._penalty * self._kernel.evaluate(x, violations=True)
 
 
 def _ends(edges: ArrayLike, widths: tuple[int, ...]) -> tuple[Ints, Floats]:

@@ -32,6 +32,7 @@ class MaxSAT(Structured):
     """The weight of the satisfied clauses; the `hard` ones are a constraint.
 
     Literals are as in DIMACS files: 3 asks for `x[2]` to be true, and -3 for it to be false.
+    A negative weight is a price for satisfying the clause.
     """
 
     def __init__(
@@ -46,10 +47,10 @@ class MaxSAT(Structured):
         needed = max(np.abs(flat.literals).max(initial=0) for flat in (soft, hard))
         super().__init__(covering(n_bits, int(needed), "clauses"))
         self.weights, self._counts = checked_weights(
-            "the weights", np.ones(len(soft.lengths), int) if weights is None else weights
+            "the weights", np.ones(len(soft.lengths), int) if weights is None else weights, reach=1
         )
-        if self.weights.shape != soft.lengths.shape or (self.weights < 0).any():
-            raise ValueError(f"weights must be {len(soft.lengths)} numbers, none of them negative")
+        if self.weights.shape != soft.lengths.shape:
+            raise ValueError(f"weights must be {len(soft.lengths)} numbers, one for each clause")
         self.weights.flags.writeable = False
         self._constant = float(self.weights.sum())
         self._state(

@@ -3,7 +3,7 @@
 import math
 import reprlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +23,8 @@ class Lines:
 
     def __init__(self, file: TextIO) -> None:
         self.number = 0
+        self.comment_marks = "cC#"
+        self.ended = True  # whether a line end followed the last tokens
         self._tokens = self._split(file)
 
     def __iter__(self) -> Iterator[list[str]]:
@@ -41,9 +43,10 @@ class Lines:
                 raise ValueError(f"the line passes the limit of {MAX_LINE_CHARACTERS:,} characters")
             if "\0" in line:
                 raise ValueError("this is not UTF-8 text; is it UTF-16, or compressed?")
-            if (tokens := line.split()) and tokens[0][0] not in "cC#":
+            if (tokens := line.split()) and tokens[0][0] not in self.comment_marks:
                 if "_" in line:  # Python would read 1_0 as ten
                     raise ValueError("an underscore is no part of a number")
+                self.ended = line[-1] == "\n"
                 yield tokens
 
 
@@ -74,10 +77,18 @@ def whole(token: str, what: str, low: int, high: int) -> int:
     try:
         value = int(token)
     except ValueError:
-        raise ValueError(f"{what} must be an integer, not {reprlib.repr(token)}") from None
+        value = _written_as_float(token, what)
     if not low <= value <= high:
         raise ValueError(f"{what} is {reprlib.repr(value)}, outside the limits {low} to {high:,}")
     return value
+
+
+def _written_as_float(token: str, what: str) -> int:
+    """As numpy.savetxt writes every number."""
+    with suppress(ValueError):
+        if float(token).is_integer():
+            return int(float(token))
+    raise ValueError(f"{what} must be an integer, not {reprlib.repr(token)}") from None
 
 
 def number(token: str, what: str) -> int | float:

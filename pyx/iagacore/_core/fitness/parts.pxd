@@ -3,6 +3,7 @@ from libc.math cimport INFINITY
 from iagacore._core.base.bits cimport get_bit
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
+from iagacore._core.base.score cimport Score
 
 
 cdef class Parts(Arena):
@@ -24,6 +25,7 @@ cdef class Parts(Arena):
 
     cdef int read_conjunctions(self, starts, literals, weights) except -1
     cdef int read_tables(self, starts, loci, cells) except -1
+    cdef Score score(self, const word* row, double sign, bint* perfect) noexcept nogil
     cdef inline bint is_hard(self, Py_ssize_t conjunction) noexcept nogil:
         return self.weights[conjunction] == -INFINITY
 

@@ -1,6 +1,8 @@
 """The sum-of-parts model behind NK, MaxSAT, patterns, QUBO, Max-Cut and all that Auto learns."""
 cimport cython
 
+from iagacore._core.base.bits cimport words_for
+
 import numpy as np
 
 
@@ -22,6 +24,45 @@ cdef class Parts(Arena):
         self.read_conjunctions(starts, literals, weights)
         starts, loci, cells = tables or ([0], [], [])
         self.read_tables(starts, loci, cells)
+
+    def conjunctions(self):
+        """Copies of their starts, literals and weights."""
+        cdef Py_ssize_t count = self.n_conjunctions
+        return (
+            np.frombuffer((<char*>self.starts)[:(count + 1) * sizeof(int)], np.intc),
+            np.frombuffer((<char*>self.literals)[:self.starts[count] * sizeof(int)], np.intc),
+            np.frombuffer((<char*>self.weights)[:count * sizeof(double)]),
+        )
+
+    def appraise(self, row, double sign):
+        """A packed string's standing, which compares like a score, and whether it is perfect."""
+        cdef Arena scratch = Arena()
+        cdef bint perfect
+        cdef Score score = self.score(
+            <word*>scratch.adopt(row, "uint64", words_for(self.n_bits)), sign, &perfect
+        )
+        return (-score.violation, score.value), perfect
+
+    cdef Score score(self, const word* row, double sign, bint* perfect) noexcept nogil:
+        """Summed afresh, without the constant. It is `perfect` if every part is at its best."""
+        cdef double cell, total = 0
+        cdef Py_ssize_t index, n_violated = 0
+        cdef int held, flawless = True
+        for c in range(self.n_conjunctions):
+            held = 1
+            for literal in self.literals[self.starts[c]:self.starts[c + 1]]:
+                held &= get_bit(row, literal >> 1) == literal & 1
+            n_violated += held & self.is_hard(c)
+            cell = 0 if self.is_hard(c) else sign * self.weights[c]
+            total, flawless = total + held * cell, flawless & (held == (cell > 0))
+        for t in range(self.n_tables):
+            index = self.offsets[t] + self.index(t, row)
+            cell = sign * self.cells[index]
+            total, index = total + cell, self.offsets[t]
+            while flawless and index < self.offsets[t + 1]:
+                flawless, index = sign * self.cells[index] <= cell, index + 1
+        perfect[0] = flawless
+        return Score(-INFINITY if n_violated else total, n_violated)
 
     cdef int read_conjunctions(self, starts, literals, weights) except -1:
         """Keep those that can hold and have a weight, with each locus once."""

@@ -1,17 +1,20 @@
 """Simulated annealing, restarted with ever longer schedules."""
-cimport cython
 from libc.math cimport INFINITY, fabs, log, pow
 
-from iagacore._core.base.cpu cimport word
+from iagacore._core.base.bits cimport copy_row
 from iagacore._core.base.rng cimport rng_below, rng_uniform
 from iagacore._core.solvers.landscape cimport Landscape
-from iagacore._core.solvers.walker cimport Walker
+from iagacore._core.solvers.local cimport packed
 
 cdef enum:
     N_DRAWS = 1 << 12
     STRETCH = 64  # loci that share one random offset into the draws
+    MOST_WORK = 1 << 20  # of a stretch, which cannot be cut short
 
-cdef double HOT = 0.2, COLD = 0.032, GROWTH = 1.3
+cdef double HOT = 0.2, COLD = 0.032, GROWTH = 1.3, JIT = 1, LEN = 12
+def tune(a, b, c, d, e):
+    global HOT, COLD, GROWTH, JIT, LEN
+    HOT, COLD, GROWTH, JIT, LEN = a, b, c, d, e
 
 # Quantiles of the exponential distribution, scattered: a loss under temperature * draw is taken.
 cdef double[N_DRAWS + STRETCH] DRAWS
@@ -28,36 +31,41 @@ cdef void fill_draws():
 fill_draws()
 
 
-@cython.final
 cdef class Annealing(Walker):
     """Temperatures are fractions of the mean loss of a flip at the last local optimum."""
 
-    cdef Py_ssize_t cursor, sweep, n_sweeps, n_flipped
-    cdef double length, temperature, cooling
-
     def __init__(self, Landscape landscape, start, word seed):
         super().__init__(landscape, start, seed)
-        self.length = 12
+        self.length = LEN
+        self.settled = <word*>self.alloc(self.n_words, sizeof(word))
+        copy_row(self.settled, self.x, self.n_words)
 
-    cdef double search(self, long long n_moves) noexcept nogil:
-        cdef Py_ssize_t locus, end
-        cdef const double* draws
-        cdef const double* way = self.way
-        cdef const double* field = self.field
-        cdef double bar, work = 2.0 * n_moves
-        while n_moves > 0:
-            end = min(self.n_bits, self.cursor + min(STRETCH, n_moves))
-            draws, bar = DRAWS + rng_below(&self.rng, N_DRAWS), -self.temperature
-            for locus in range(self.cursor, end):
-                if way[locus] * field[locus] > bar * draws[locus & (STRETCH - 1)]:
-                    self.flip(<int>locus)
-                    self.n_flipped += 1
-            n_moves -= end - self.cursor
+    def recent_row(self):
+        return packed(self.settled, self.n_words)
+
+    cdef void search(self, long long until) noexcept nogil:
+        cdef Py_ssize_t end, stretch = <Py_ssize_t>(MOST_WORK / self.landscape.work)
+        stretch = max(1, min(stretch, STRETCH))
+        while self.work < until:
+            end = min(self.n_bits, self.cursor + stretch)
+            self.try_loci(end, DRAWS + rng_below(&self.rng, N_DRAWS))
+            self.moves += end - self.cursor
+            self.work += 2 * (end - self.cursor)
             self.cursor = end
             if end == self.n_bits:
-                work += self.n_flipped * (self.landscape.work + 20)
                 self.end_sweep()
-        return work
+
+    cdef void try_loci(self, Py_ssize_t end, const double* draws) noexcept nogil:
+        """Those from the cursor to `end`, each with a draw."""
+        cdef Py_ssize_t locus, first = self.cursor
+        cdef const double* way = self.way
+        cdef const double* field = self.field
+        cdef double bar = -self.temperature
+        for locus in range(first, end):
+            if way[locus] * field[locus] > bar * draws[locus - first]:
+                self.flip(<int>locus)
+                self.n_flipped += 1
+                self.work += 20
 
     cdef void end_sweep(self) noexcept nogil:
         self.keep()
@@ -68,18 +76,21 @@ cdef class Annealing(Walker):
         self.cursor = self.n_flipped = 0
 
     cdef void reheat(self) noexcept nogil:
-        cdef Py_ssize_t count
+        copy_row(self.settled, self.x, self.n_words)
         self.restart(self.x)
-        cdef double loss = self.mean_loss(INFINITY, &count)
-        # Penalties swamp the mean, so if some losses are far smaller, they get turns of their own.
-        cdef double small = self.mean_loss(loss / 16, &count)
-        if 25 * count > self.n_bits and rng_below(&self.rng, 2):
-            loss = 2 * small
-        cdef double hot = HOT * pow(2, rng_uniform(&self.rng) - 0.5)
+        cdef double loss = self.typical_loss()
+        cdef double hot = HOT * pow(2, JIT * (rng_uniform(&self.rng) - 0.5))
         self.sweep, self.n_sweeps = 0, <Py_ssize_t>self.length
         self.length *= GROWTH
         self.temperature = hot * loss
         self.cooling = pow(COLD / hot, 1.0 / self.n_sweeps)
+
+    cdef double typical_loss(self) noexcept nogil:
+        cdef Py_ssize_t count
+        cdef double loss = self.mean_loss(INFINITY, &count)
+        # Penalties swamp the mean, so if some losses are far smaller, they get turns of their own.
+        cdef double small = self.mean_loss(loss / 16, &count)
+        return 2 * small if 25 * count > self.n_bits and rng_below(&self.rng, 2) else loss
 
     cdef double mean_loss(self, double below, Py_ssize_t* count) noexcept nogil:
         cdef double total = 0

@@ -1,11 +1,11 @@
 """The exact optimum of a narrow sum of parts, by variable elimination."""
 cimport cython
-from libc.math cimport INFINITY, log2
+from libc.math cimport INFINITY, fabs, log2, rint
 from libc.stdlib cimport qsort
 from libc.string cimport memset
 
 from iagacore._core.base.bits cimport flip_bit, get_bit, put_bit, words_for
-from iagacore._core.base.cpu cimport lowest_bit, poll, word
+from iagacore._core.base.cpu cimport lowest_bit, popcount, word
 from iagacore._core.base.memory cimport Arena, Chains, Ints, Table, address
 from iagacore._core.fitness.parts cimport Parts
 
@@ -16,6 +16,9 @@ cdef enum:
     MAX_CELLS = 1 << 28
     FREE = 2
 
+cdef double EXACT_BELOW = 2.0 ** 53  # sums of whole numbers
+cdef double NEGLIGIBLE = 1e-6  # rounding, as a fraction of what must be told apart
+
 
 cdef int ascending(const void* a, const void* b) noexcept nogil:
     return (<const int*>a)[0] - (<const int*>b)[0]
@@ -23,9 +26,12 @@ cdef int ascending(const void* a, const void* b) noexcept nogil:
 
 @cython.final
 cdef class Elimination(Arena):
-    """Plans on construction. `cells` is the work that `solve` needs, or 0 if it is too much."""
+    """Call `plan` until it is done, and then `solve`. Both pause after the work they are given."""
 
-    cdef readonly long long cells
+    cdef readonly long long cells  # of the tables, or 0 if the model is too wide
+    cdef readonly double cost  # the work of filling them
+    cdef readonly bint planned
+    cdef double left  # of the work that was given
     cdef Parts parts
     cdef double sign
     cdef char* pinned  # the bit that is never worse at a locus, or FREE
@@ -34,6 +40,11 @@ cdef class Elimination(Arena):
     cdef int* degree
     cdef Table edges
     cdef Chains neighbours, by_degree
+    cdef Chains buckets  # by turn: the parts, and past those the tables, that are added then
+    cdef Py_ssize_t n_parts, n_free, n_connected, n_filed, n_solved, n_choices
+    cdef int least_degree
+    cdef dict tables  # by turn, until they have been passed on
+    cdef word* choices  # the better bit for each setting of each locus's neighbours
 
     def __init__(self, Parts parts not None, double sign):
         self.parts, self.sign = parts, sign
@@ -43,11 +54,53 @@ cdef class Elimination(Arena):
         self.order, self.scopes, self.scope_starts = Ints(), Ints(), Ints()
         self.edges, self.neighbours = Table(), Chains(parts.n_bits)
         self.by_degree = Chains(MAX_WIDTH + 1)
-        with nogil:
-            self.pin()
-            if not (self.connect() and self.plan()):
-                self.cells = 0
-        self.edges = self.neighbours = self.by_degree = None
+        self.n_parts, self.tables = parts.n_conjunctions + parts.n_tables, {}
+        self.scope_starts.push(0)
+        self.cells = 1
+        self.pin()
+
+    def plan(self, double work):
+        """Choose the order of the loci. Returns whether that is done."""
+        self.left = work
+        if not self.planned:
+            self.planned = (self.connect() and self.choose() and self.file()) or not self.cells
+        if self.planned:
+            self.edges = self.neighbours = self.by_degree = None
+        return self.planned
+
+    def solve(self, double work):
+        """An optimal string, or None if more work is needed. It is feasible if any string is."""
+        if not (self.planned and self.cells):
+            raise ValueError("there is no plan for solving the model exactly")
+        self.left = work
+        if self.choices == NULL:
+            self.choices = <word*>self.alloc(words_for(self.cells), sizeof(word))
+        while self.n_solved < self.order.size:
+            if not self.fill_table(self.n_solved):
+                return None
+            self.n_solved += 1
+        return self.read_back()
+
+    def certifies(self, row):
+        """Whether rounding cannot have hidden a string that beats this solution.
+
+        Such a string loses no more than all the gains make up for, so a penalty that it avoids
+        does no harm, however large.
+        """
+        cdef Parts parts = self.parts
+        cdef double weight, gains = 0, smallest = INFINITY
+        cdef bint whole = True
+        cdef Py_ssize_t count = parts.n_conjunctions
+        (violation, value), perfect = parts.appraise(row, self.sign)
+        for i in range(count + parts.offsets[parts.n_tables]):
+            weight = self.weight(i) if i < count else self.sign * parts.cells[i - count]
+            if weight != 0 and weight != -INFINITY:
+                gains += max(0, weight)
+                smallest, whole = min(smallest, fabs(weight)), whole and weight == rint(weight)
+        cdef double reach = max(gains, gains - value)
+        cdef double unit = max(smallest, min(1, fabs(value + self.sign * parts.constant)))
+        exact = perfect or violation or (whole and reach < EXACT_BELOW)
+        return bool(exact or reach <= EXACT_BELOW * NEGLIGIBLE * unit)
 
     cdef inline double weight(self, Py_ssize_t c) noexcept nogil:
         return -INFINITY if self.parts.is_hard(c) else self.sign * self.parts.weights[c]
@@ -63,16 +116,20 @@ cdef class Elimination(Arena):
             self.pinned[self.parts.loci[i]] = 3
         for i in range(self.parts.n_bits):
             self.pinned[i] = FREE if self.pinned[i] == 3 else self.pinned[i] >> 1
+            self.n_free += self.pinned[i] == FREE
+            self.turn[i] = -1
 
     cdef int free_loci(self, Py_ssize_t part, int* loci) noexcept nogil:
         """Of a conjunction, or past those of a table. -1 if they are too many."""
         cdef int literal, count = 0
+        self.left -= 40
         if part >= self.parts.n_conjunctions:
             part -= self.parts.n_conjunctions
             count = self.parts.table_starts[part + 1] - self.parts.table_starts[part]
             for i in range(min(count, MAX_WIDTH + 1)):
                 loci[i] = self.parts.loci[self.parts.table_starts[part] + i]
         else:
+            self.left -= 2 * (self.parts.starts[part + 1] - self.parts.starts[part])
             for i in range(self.parts.starts[part], self.parts.starts[part + 1]):
                 literal = self.parts.literals[i]
                 if self.pinned[literal >> 1] == FREE:
@@ -84,6 +141,7 @@ cdef class Elimination(Arena):
 
     cdef int join(self, const int* loci, Py_ssize_t count) except -1 nogil:
         cdef word key
+        self.left -= 50 * count * count  # a look-up that misses the cache, for each pair
         for i in range(count):
             for j in range(i):
                 key = <word>min(loci[i], loci[j]) << 32 | max(loci[i], loci[j])
@@ -95,38 +153,42 @@ cdef class Elimination(Arena):
                     self.degree[loci[j]] += 1
         return 0
 
-    cdef int connect(self) except -1 nogil:
+    # Each of the three stages of the plan says whether it is complete.
+
+    cdef int connect(self) except -1:
         cdef int[MAX_WIDTH + 1] loci
-        cdef double due = 0
         # Each edge counts in one locus's width, and widths cost cells exponentially.
         cdef double n_bits = self.parts.n_bits
         cdef double most_edges = n_bits * min(MAX_WIDTH, log2(MAX_CELLS / n_bits))
-        for part in range(self.parts.n_conjunctions + self.parts.n_tables):
-            count = self.free_loci(part, loci)
-            if count < 0 or self.edges.size > most_edges:
+        while self.n_connected < self.n_parts + self.parts.n_bits:
+            if self.left < 0:
                 return False
-            self.join(loci, count)
-            if part & 4095 == 4095:
-                poll(&due)
+            if self.n_connected < self.n_parts:
+                count = self.free_loci(self.n_connected, loci)
+                if count < 0 or self.edges.size > most_edges:
+                    self.cells = 0
+                    return False
+                self.join(loci, count)
+            else:
+                self.enqueue(<int>(self.n_connected - self.n_parts))
+            self.n_connected += 1
         return True
 
-    cdef int plan(self) except -1 nogil:
+    cdef inline int enqueue(self, int locus) except -1:
+        self.left -= 10
+        if self.pinned[locus] == FREE and self.degree[locus] <= MAX_WIDTH:
+            self.by_degree.push(self.degree[locus], locus)
+        return 0
+
+    cdef int choose(self) except -1:
         """Always take a locus with the fewest neighbours, and join those."""
-        cdef int locus, other, width = 0
-        cdef int* scope
-        cdef double due = 0
-        cdef Py_ssize_t n_free = 0
-        for locus in range(<int>self.parts.n_bits):
-            self.turn[locus] = -1
-            n_free += self.pinned[locus] == FREE
-            if self.pinned[locus] == FREE and self.degree[locus] <= MAX_WIDTH:
-                self.by_degree.push(self.degree[locus], locus)
-        self.scope_starts.push(0)
-        self.cells = 1
-        while width <= MAX_WIDTH and self.cells <= MAX_CELLS:
+        cdef int locus, other, width
+        while self.order.size < self.n_free and self.cells and self.left >= 0:
+            width = self.least_degree
             locus = self.by_degree.pop(width)
+            self.left -= 20
             if locus < 0:
-                width += 1
+                self.least_degree += 1
             elif self.turn[locus] < 0 and self.degree[locus] == width:
                 self.turn[locus] = <int>self.order.size
                 self.order.push(locus)
@@ -134,29 +196,48 @@ cdef class Elimination(Arena):
                 while other >= 0:
                     if self.turn[other] < 0:
                         self.scopes.push(other)
+                        self.degree[other] -= 1
                     other = self.neighbours.pop(locus)
                 self.scope_starts.push(<int>self.scopes.size)
-                scope = self.scopes.at + self.scopes.size - width
-                self.join(scope, width)
-                for i in range(width):
-                    self.degree[scope[i]] -= 1
-                    if self.degree[scope[i]] <= MAX_WIDTH:
-                        self.by_degree.push(self.degree[scope[i]], scope[i])
+                self.join(self.scope(self.order.size - 1), width)
+                for other in self.scope(self.order.size - 1)[:width]:
+                    self.enqueue(other)
                 self.cells += 2 << width
-                width = max(0, width - 1)
-                if self.order.size & 1023 == 0:
-                    poll(&due)
-        return self.order.size == n_free and self.cells <= MAX_CELLS
+                self.least_degree = max(0, width - 1)
+            if self.least_degree > MAX_WIDTH or self.cells > MAX_CELLS:
+                self.cells = 0
+        return self.order.size == self.n_free and self.cells > 0
 
-    def solve(self):
-        """An optimal string as packed words. If no string is feasible, neither is this one."""
-        if self.cells == 0:
-            raise ValueError("the model is too wide to solve exactly")
-        cdef Arena scratch = Arena()
-        cdef word* choices = <word*>scratch.alloc(words_for(self.cells), sizeof(word))
+    cdef int file(self) except -1:
+        """Put each part, and each table, in the bucket of its earliest locus."""
+        cdef int[MAX_WIDTH + 1] loci
+        cdef int* turns
+        cdef int part, count
+        if self.buckets is None:
+            self.buckets = Chains(self.order.size)
+        while self.n_filed < self.n_parts + self.order.size:
+            if self.left < 0:
+                return False
+            part = <int>self.n_filed
+            if part < self.n_parts:
+                turns, count = loci, self.free_loci(part, loci)
+            else:  # from here on, this scope holds turns
+                turns, count = self.scope(part - self.n_parts), self.width(part - self.n_parts)
+                self.cost += 2 << count
+            for i in range(count):
+                turns[i] = self.turn[turns[i]]
+            qsort(turns, count, sizeof(int), ascending)
+            if count:
+                self.buckets.push(turns[0], part)
+                self.cost += 2 << self.width(turns[0]) >> count * (part < self.parts.n_conjunctions)
+            self.left -= 30 * (1 + count)
+            self.n_filed += 1
+        return True
+
+    cdef object read_back(self):
         packed = np.zeros(words_for(self.parts.n_bits), np.uint64)
         cdef word* row = <word*>address(packed)
-        cdef Py_ssize_t index, first = self.forward(choices)
+        cdef Py_ssize_t index, first = self.n_choices
         for locus in range(self.parts.n_bits):
             put_bit(row, locus, self.pinned[locus] == 1)
         for step in range(self.order.size - 1, -1, -1):
@@ -164,7 +245,7 @@ cdef class Elimination(Arena):
             index = 0
             for i in range(self.width(step)):
                 index |= get_bit(row, self.order.at[self.scope(step)[i]]) << i
-            put_bit(row, self.order.at[step], get_bit(choices, first + index))
+            put_bit(row, self.order.at[step], get_bit(self.choices, first + index))
         return packed
 
     cdef inline int width(self, Py_ssize_t step) noexcept nogil:
@@ -173,54 +254,43 @@ cdef class Elimination(Arena):
     cdef inline int* scope(self, Py_ssize_t step) noexcept nogil:
         return self.scopes.at + self.scope_starts.at[step]
 
-    cdef Py_ssize_t forward(self, word* choices) except -1:
-        """Sum each locus's parts into a table, note its best bit per cell, and pass the rest on."""
-        cdef Py_ssize_t n_parts = self.parts.n_conjunctions + self.parts.n_tables, first = 0
-        cdef Chains buckets = Chains(self.order.size)
-        cdef int[MAX_WIDTH + 1] loci
-        cdef int part, earliest
-        cdef int* place = self.degree  # of a turn in the current table's index
-        cdef double* table
-        cdef double due = 0
-        for i in range(self.scopes.size):
-            self.scopes.at[i] = self.turn[self.scopes.at[i]]  # from here on, scopes hold turns
-        for part in range(<int>n_parts):
-            count = self.free_loci(part, loci)
-            earliest = <int>self.order.size
-            for i in range(count):
-                earliest = min(earliest, self.turn[loci[i]])
-            if count:
-                buckets.push(earliest, part)
-        cdef dict messages = {}
-        cdef Arena block
-        for step in range(self.order.size):
-            width = self.width(step)
-            qsort(self.scope(step), width, sizeof(int), ascending)
-            place[step] = 0
-            for i in range(width):
-                place[self.scope(step)[i]] = i + 1
+    cdef int fill_table(self, Py_ssize_t step) except -1:
+        """Sum a locus's bucket, note its best bit per cell, and keep the rest to be passed on."""
+        cdef int part, width = self.width(step)
+        cdef int* place = self.degree  # of a turn in the table's index
+        cdef Arena block = self.tables.get(step)
+        if block is None:
             block = Arena()
-            table = <double*>block.alloc(2 << width, sizeof(double))
-            part = buckets.pop(step)
-            while part >= 0:
-                if part >= n_parts:
-                    self.add_message(table, width, place, part - n_parts, messages.pop(part))
-                elif part >= self.parts.n_conjunctions:
-                    self.add_table(table, width, place, part - self.parts.n_conjunctions)
-                else:
-                    self.add_conjunction(table, width, place, part)
-                part = buckets.pop(step)
-            for cell in range(<Py_ssize_t>1 << width):
-                if table[2 * cell + 1] > table[2 * cell]:
-                    flip_bit(choices, first + cell)
-                table[cell] = max(table[2 * cell], table[2 * cell + 1])
-            first += 1 << width
-            if width:
-                messages[n_parts + step] = block
-                buckets.push(self.scope(step)[0], <int>(n_parts + step))
-            poll(&due)
-        self.cells = 0  # the scopes are spent
-        return first
+            block.alloc(2 << width, sizeof(double))
+            self.tables[step] = block
+        cdef double* table = <double*>block.blocks[0]
+        place[step] = 0
+        for i in range(width):
+            place[self.scope(step)[i]] = i + 1
+        while True:
+            if self.left < 0:
+                return False
+            part = self.buckets.pop(step)
+            if part < 0:
+                break
+            if part < self.parts.n_conjunctions:
+                self.add_conjunction(table, width, place, part)
+                continue
+            self.left -= 100 + (4 << width)
+            if part < self.n_parts:
+                self.add_table(table, width, place, part - self.parts.n_conjunctions)
+            else:
+                part -= self.n_parts
+                self.add_message(table, width, place, part, self.tables.pop(part))
+        for cell in range(<Py_ssize_t>1 << width):
+            if table[2 * cell + 1] > table[2 * cell]:
+                flip_bit(self.choices, self.n_choices + cell)
+            table[cell] = max(table[2 * cell], table[2 * cell + 1])
+        self.n_choices += 1 << width
+        self.left -= 200 + (4 << width)
+        if not width:
+            del self.tables[step]
+        return True
 
     cdef void add_conjunction(self, double* table, int width, const int* place, int c) noexcept:
         cdef unsigned bit, free = (2u << width) - 1, wanted = 0, subset = 0
@@ -232,6 +302,7 @@ cdef class Elimination(Arena):
                 bit = 1u << place[self.turn[literal >> 1]]
                 free ^= bit
                 wanted |= bit * (literal & 1)
+        self.left -= 40 + (2 << popcount(free))
         while True:
             table[wanted | subset] += weight
             subset = (subset - free) & free

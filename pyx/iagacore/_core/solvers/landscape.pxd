@@ -1,4 +1,3 @@
-from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
 from iagacore._core.fitness.parts cimport Parts
 
@@ -28,7 +27,6 @@ cdef class Landscape(Arena):
     cdef int* table_starts
     cdef Link* table_links
 
-    cdef double value(self, const word* row, bint* perfect) noexcept nogil
     cdef int link(self) except -1
     cdef int fold(self) except -1
     cdef inline bint is_folded(self, Py_ssize_t c) noexcept nogil:

@@ -1,8 +1,6 @@
 """A sum of parts arranged by locus, so that a flip visits only its own parts."""
 cimport cython
 
-from iagacore._core.base.bits cimport get_bit
-
 cdef enum:
     MAX_DENSE_BITS = 4096
 
@@ -23,26 +21,6 @@ cdef class Landscape(Arena):
         self.work = 8
         self.fold()
         self.link()
-
-    cdef double value(self, const word* row, bint* perfect) noexcept nogil:
-        """Of the soft parts, summed afresh. It is `perfect` if every part is at its best."""
-        cdef double cell, total = 0
-        cdef Py_ssize_t index
-        cdef int held, flawless = True
-        for c in range(self.parts.n_conjunctions):
-            held = 1
-            for literal in self.parts.literals[self.parts.starts[c]:self.parts.starts[c + 1]]:
-                held &= get_bit(row, literal >> 1) == literal & 1
-            cell = 0 if self.parts.is_hard(c) else self.sign * self.parts.weights[c]
-            total, flawless = total + held * cell, flawless & (held == (cell > 0))
-        for t in range(self.parts.n_tables):
-            index = self.parts.offsets[t] + self.parts.index(t, row)
-            cell = self.sign * self.parts.cells[index]
-            total, index = total + cell, self.parts.offsets[t]
-            while flawless and index < self.parts.offsets[t + 1]:
-                flawless, index = self.sign * self.parts.cells[index] <= cell, index + 1
-        perfect[0] = flawless
-        return total
 
     cdef int fold(self) except -1:
         """Multiply short conjunctions out into base + linear + pairs."""

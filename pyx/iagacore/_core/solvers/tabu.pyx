@@ -13,7 +13,7 @@ cdef class Tabu(Walker):
     """A move scans all loci, so this suits models in which a flip touches a good part of them."""
 
     cdef long long* free_at
-    cdef long long clock, improved_at
+    cdef long long improved_at
     cdef double peak  # the best value since the last kick
 
     def __init__(self, Landscape landscape, start, word seed):
@@ -21,21 +21,21 @@ cdef class Tabu(Walker):
         self.free_at = <long long*>self.alloc(self.n_bits, sizeof(long long))
         self.peak = self.value
 
-    cdef double search(self, long long n_moves) noexcept nogil:
+    cdef void search(self, long long until) noexcept nogil:
         cdef Py_ssize_t locus, n = self.n_bits
-        for _ in range(n_moves):
-            self.clock += 1
+        while self.work < until:
+            self.work += 60 + 2 * n
+            self.moves += 1
             locus = self.choose()
             if self.gain(locus) <= 0 and self.value > self.best_score.value:
                 self.keep()
             self.flip(<int>locus)
             tenure = n // 64 + rng_below(&self.rng, min(n, 12 + n // 32))
-            self.free_at[locus] = self.clock + 1 + tenure
+            self.free_at[locus] = self.moves + 1 + tenure
             if self.value > self.peak:
-                self.peak, self.improved_at = self.value, self.clock
-            elif self.clock - self.improved_at > 4 * n:
+                self.peak, self.improved_at = self.value, self.moves
+            elif self.moves - self.improved_at > 4 * n:
                 self.kick()
-        return n_moves * (self.landscape.work + 60 + 2 * n)
 
     cdef inline Py_ssize_t choose(self) noexcept nogil:
         """Scanning from a random locus breaks ties at random."""
@@ -44,7 +44,7 @@ cdef class Tabu(Walker):
         for lap in range(2):
             for locus in range(0 if lap else first, first if lap else self.n_bits):
                 gain = self.gain(locus)
-                if gain > top and (self.free_at[locus] <= self.clock or gain > record):
+                if gain > top and (self.free_at[locus] <= self.moves or gain > record):
                     chosen, top = locus, gain
         return chosen
 
@@ -52,4 +52,4 @@ cdef class Tabu(Walker):
         self.restart(self.x)
         for _ in range(1 + rng_below(&self.rng, 1 + self.n_bits // 2)):
             self.flip(<int>rng_below(&self.rng, self.n_bits))
-        self.peak, self.improved_at = self.value, self.clock
+        self.peak, self.improved_at = self.value, self.moves

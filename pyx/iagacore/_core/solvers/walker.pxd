@@ -1,9 +1,5 @@
 from iagacore._core.base.cpu cimport word
-from iagacore._core.base.memory cimport Arena
-from iagacore._core.base.rng cimport Rng
-from iagacore._core.base.score cimport Score
-from iagacore._core.fitness.parts cimport Parts
-from iagacore._core.solvers.landscape cimport Landscape
+from iagacore._core.solvers.local cimport LocalSearch
 
 
 cdef struct Tally:  # of one conjunction
@@ -12,27 +8,12 @@ cdef struct Tally:  # of one conjunction
     int failing  # the xor of their loci, which names the last one
 
 
-cdef class Walker(Arena):
-    cdef Landscape landscape
-    cdef Parts parts
-    cdef Py_ssize_t n_bits, n_words
-    cdef Rng rng
-
-    cdef word* x
-    cdef double value  # of the soft parts, signed, without the constant
-    cdef Py_ssize_t n_violated
+cdef class Walker(LocalSearch):
     cdef double* field  # the value with a locus at 1, minus that with it at 0
     cdef double* way  # +1 where a flip sets the locus, -1 where it clears it
     cdef Tally* tallies
     cdef int* indices  # of the tables
     cdef bint watched  # whether to call the two hooks
-
-    cdef word* best
-    cdef Score best_score
-    cdef bint appraised  # its score was summed afresh, and so has not drifted
-    cdef readonly bint perfect  # it has every part at its best
-    cdef int* trail  # flips since the best string, until there are too many to replay
-    cdef Py_ssize_t n_trail
 
     cdef void restart(self, const word* row) noexcept nogil
     cdef void flip(self, int locus) noexcept nogil
@@ -42,10 +23,8 @@ cdef class Walker(Arena):
     cdef void share_table(self, int t, double factor) noexcept nogil
     cdef void credit(self, int locus, double gain) noexcept nogil
     cdef void toggle(self, int c, int held) noexcept nogil
-    cdef void keep(self) noexcept nogil
     cdef void on_gain(self, int locus) noexcept nogil
     cdef void on_toggle(self, int c, int held) noexcept nogil
-    cdef double search(self, long long n_moves) noexcept nogil  # returns the work done
 
     cdef inline double gain(self, Py_ssize_t locus) noexcept nogil:
         return self.way[locus] * self.field[locus]

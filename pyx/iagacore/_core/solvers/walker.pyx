@@ -1,15 +1,9 @@
 """A string on a landscape, with the gain of every flip kept up to date."""
-from libc.math cimport INFINITY
 from libc.string cimport memcpy, memmove
 
-from iagacore._core.base.bits cimport copy_row, flip_bit, get_bit, words_for
+from iagacore._core.base.bits cimport get_bit
 from iagacore._core.base.cpu cimport dispatched
-from iagacore._core.base.memory cimport address
-from iagacore._core.base.rng cimport rng_seed
-from iagacore._core.base.score cimport better, worst_score
-from iagacore._core.solvers.landscape cimport Link
-
-import numpy as np
+from iagacore._core.solvers.landscape cimport Landscape, Link
 
 
 cdef dispatched add_row(double* field, const double* row, double way, Py_ssize_t n) noexcept nogil:
@@ -17,46 +11,18 @@ cdef dispatched add_row(double* field, const double* row, double way, Py_ssize_t
         field[i] += way * row[i]
 
 
-cdef class Walker(Arena):
-    """The base of the searches on a model. A subclass implements `search`."""
-
-    def __init__(self, Landscape landscape not None, start, word seed):
-        cdef Py_ssize_t n = landscape.n_bits
-        self.landscape, self.parts = landscape, landscape.parts
-        self.n_bits, self.n_words = n, words_for(n)
-        rng_seed(&self.rng, seed)
-        self.x = <word*>self.alloc(self.n_words, sizeof(word))
-        self.best = <word*>self.alloc(self.n_words, sizeof(word))
-        self.trail = <int*>self.alloc(self.n_words, sizeof(int))
+cdef class Walker(LocalSearch):
+    def __init__(self, Landscape landscape, start, word seed):
+        super().__init__(landscape, seed)
+        cdef Py_ssize_t n = self.n_bits
         self.field = <double*>self.alloc(n, sizeof(double))
         self.way = <double*>self.alloc(n, sizeof(double))
         self.indices = <int*>self.alloc(self.parts.n_tables, sizeof(int))
         self.tallies = <Tally*>self.alloc(self.parts.n_conjunctions, sizeof(Tally))
-        self.best_score = worst_score()
         for c in range(self.parts.n_conjunctions):
             if not landscape.is_folded(c) and not self.parts.is_hard(c):
                 self.tallies[c].weight = landscape.sign * self.parts.weights[c]
         self.restart(<word*>self.adopt(start, "uint64", self.n_words))
-
-    def run(self, long long n_moves):
-        """Make that many moves, and return the work that they took."""
-        with nogil:
-            work = self.search(n_moves)
-            self.keep()
-            if not self.appraised and self.best_score.violation == 0:
-                self.best_score.value = self.landscape.value(self.best, &self.perfect)
-            self.appraised = True
-        return work
-
-    @property
-    def standing(self):
-        """Of the best string so far, as a pair that compares like scores."""
-        return -self.best_score.violation, self.best_score.value
-
-    def best_row(self):
-        packed = np.empty(self.n_words, np.uint64)
-        copy_row(<word*>address(packed), self.best, self.n_words)
-        return packed
 
     def state(self):
         """The current string, its value and the gains, for checks against a full evaluation."""
@@ -74,7 +40,7 @@ cdef class Walker(Arena):
             self.way[locus] = 1 - 2 * get_bit(row, locus)
             if get_bit(row, locus):
                 self.value += self.field[locus]
-                add_pairs(self.landscape, self.field, locus, 1)
+                self.work += add_pairs(self.landscape, self.field, locus, 1)
         for c in range(self.parts.n_conjunctions):
             if self.landscape.is_folded(c):
                 continue
@@ -91,22 +57,21 @@ cdef class Walker(Arena):
         for t in range(self.parts.n_tables):
             self.indices[t] = self.parts.index(t, row)
             self.share_table(<int>t, self.landscape.sign)
+        self.work += 2 * (self.n_bits + self.parts.n_conjunctions)
+        self.work += 4 * self.landscape.conjunction_starts[self.n_bits]
         self.keep()
 
     cdef void flip(self, int locus) noexcept nogil:
         cdef double way = self.way[locus]
         if self.landscape.folds_pairs:
             self.value += way * self.field[locus]
-            add_pairs(self.landscape, self.field, locus, way)
+            self.work += add_pairs(self.landscape, self.field, locus, way)
         if self.landscape.conjunction_starts[self.n_bits]:
             self.flip_conjunctions(locus)
         if self.parts.n_tables:
             self.flip_tables(locus)
         self.way[locus] = -way
-        flip_bit(self.x, locus)
-        if self.n_trail < self.n_words:
-            self.trail[self.n_trail] = locus
-        self.n_trail += 1
+        self.turn_over(locus)
 
     cdef void flip_conjunctions(self, int locus) noexcept nogil:
         """A locus's own field does not depend on its bit, so only the others' are touched."""
@@ -114,6 +79,7 @@ cdef class Walker(Arena):
         cdef const int* starts = self.landscape.conjunction_starts
         cdef Link link
         cdef Tally* tally
+        self.work += 6 * (starts[locus + 1] - starts[locus])
         for i in range(starts[locus], starts[locus + 1]):
             link = self.landscape.conjunction_links[i]
             tally = self.tallies + link.part
@@ -142,6 +108,7 @@ cdef class Walker(Arena):
             new = self.indices[link.part] = old ^ link.detail
             bit = 1
             first = self.parts.table_starts[link.part]
+            self.work += 4 * (self.parts.table_starts[link.part + 1] - first)
             for j in range(self.parts.table_starts[link.part + 1] - 1, first - 1, -1):
                 self.field[self.parts.loci[j]] += self.landscape.sign * (
                     (cells[new | bit] - cells[new & ~bit]) - (cells[old | bit] - cells[old & ~bit])
@@ -167,6 +134,7 @@ cdef class Walker(Arena):
 
     cdef void credit(self, int locus, double gain) noexcept nogil:
         self.field[locus] += self.way[locus] * gain
+        self.work += 2 + 6 * self.watched
         if self.watched:
             self.on_gain(locus)
 
@@ -179,35 +147,22 @@ cdef class Walker(Arena):
         if self.watched:
             self.on_toggle(c, held)
 
-    cdef void keep(self) noexcept nogil:
-        """Remember the current string if it is the best so far."""
-        cdef Score score = Score(-INFINITY if self.n_violated else self.value, self.n_violated)
-        if not better(score, self.best_score):
-            return
-        if self.n_trail <= self.n_words:
-            for i in range(self.n_trail):
-                flip_bit(self.best, self.trail[i])
-        else:
-            copy_row(self.best, self.x, self.n_words)
-        self.best_score, self.n_trail, self.appraised = score, 0, False
-
     cdef void on_gain(self, int locus) noexcept nogil:
         pass
 
     cdef void on_toggle(self, int c, int held) noexcept nogil:
         pass
 
-    cdef double search(self, long long n_moves) noexcept nogil:
-        return 0
 
-
-cdef inline void add_pairs(
+cdef inline Py_ssize_t add_pairs(
     Landscape landscape, double* field, int locus, double way
 ) noexcept nogil:
+    """Returns the work, as `Landscape.work` counts it."""
     cdef const int* partners = landscape.partners
     cdef const double* weights = landscape.pair_weights
     if landscape.dense != NULL:
         add_row(field, landscape.dense + locus * landscape.n_bits, way, landscape.n_bits)
-        return
+        return 8 + landscape.n_bits // 4
     for i in range(landscape.pair_starts[locus], landscape.pair_starts[locus + 1]):
         field[partners[i]] += way * weights[i]
+    return 8 + landscape.pair_starts[locus + 1] - landscape.pair_starts[locus]
