@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from iagacore.methods import Model
 
 Series = dict[str, NDArray[Any]]
+Standings = list[tuple[bytes, float]]
 
 
 class Solution(NamedTuple):
@@ -54,12 +55,14 @@ class Result:
     message: str
     proven: bool
     # A callback gets a result every generation, so the rest is worked out when first read.
-    _standings: list[tuple[bytes, float]] = field(repr=False)
+    _standings: Standings = field(repr=False)
     _history: bytes = field(repr=False)
     _sign: float = field(repr=False)
     _trace: Callable[[], Series] = field(repr=False)
     _sites: Callable[[], Series] = field(repr=False)
     _model: "Callable[[], Model] | None" = field(repr=False)
+    # Adds the runners-up that a stated problem's structure gives without a search.
+    _widen: Callable[[Standings, int], Standings] | None = field(repr=False)
 
     @cached_property
     def history(self) -> list[tuple[int, float]]:
@@ -84,9 +87,11 @@ class Result:
 
     def top(self, k: int = 10) -> list[Solution]:
         """Up to `k` distinct feasible strings with their values, best first. At most 100."""
+        k = checks.integer("k", k, 0, N_KEPT)
+        standings = self._widen(self._standings, k) if self._widen else self._standings[:k]
         return [
             Solution(string_from(packed, len(self.x), self.x.dtype), self._sign * value)
-            for packed, value in self._standings[: checks.integer("k", k, 0, N_KEPT)]
+            for packed, value in standings
             if not np.isnan(value)
         ]
 

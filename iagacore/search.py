@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -13,10 +14,11 @@ from iagacore._core.gate.engine import Engine
 from iagacore._core.gate.gate import Gate
 from iagacore._core.gate.records import N_KEPT
 from iagacore.checks import Words
-from iagacore.methods import Method, Task
+from iagacore.methods import Auto, Method, Task
 from iagacore.options import RunOptions
 from iagacore.problems import Problem
 from iagacore.result import Result, string_from
+from iagacore.solving import with_runners_up
 from iagacore.trace import Trace
 
 NO_LIMIT = 2**62
@@ -73,6 +75,8 @@ class Search:
         # The searches on stated structure know nothing of other restrictions.
         plain = self._built_in and not (setup.restricted or setup.noisy)
         stated = problem._parts if problem and plain else None
+        solved = stated and isinstance(setup.method, Auto) and setup.method.use_structure
+        self._widen = partial(with_runners_up, problem, setup.sign) if problem and solved else None
         cached = not self._built_in or setup.method._needs_cache(stated)
         gate = Gate(
             setup.n_bits,
@@ -172,6 +176,7 @@ class Search:
             _trace=self._trace.snapshot(self.records.nfev),
             _sites=self.strategy.sites(),
             _model=self.strategy.model(),
+            _widen=self._widen,
         )
 
     def _is_known_optimum(self, value: float) -> bool:
