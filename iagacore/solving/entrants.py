@@ -45,7 +45,7 @@ class Entrants:
             return flips
         if parts.longest > 2:
             return [weighting, *flips, sat]
-        due = max(EXCHANGE_DUE, 100 * parts.n_bits)
+        due = max(EXCHANGE_DUE, 20 * (parts.n_bits + parts.n_conjunctions))
         return [*flips, ("exchange", due, self._exchange)]
 
     @cached_property

@@ -4,6 +4,7 @@ from typing import final
 from numpy.typing import ArrayLike
 
 from iagacore._core.base.memory import Arena
+from iagacore.checks import Floats, Ints, Words
 
 @final
 class Parts(Arena):
@@ -24,3 +25,5 @@ class Parts(Arena):
     def n_hard(self) -> int: ...
     @property
     def longest(self) -> int: ...
+    def conjunctions(self) -> tuple[Ints, Ints, Floats]: ...
+    def appraise(self, row: Words, sign: float) -> tuple[tuple[float, float], bool]: ...

@@ -1,6 +1,6 @@
-from typing import final
+from typing_extensions import disjoint_base
 
 from iagacore._core.solvers.walker import Walker
 
-@final
+@disjoint_base
 class Annealing(Walker): ...

@@ -1,7 +1,7 @@
 """Simulated annealing, restarted with ever longer schedules."""
 from libc.math cimport INFINITY, fabs, log, pow
 
-from iagacore._core.base.bits cimport copy_row
+from iagacore._core.base.bits cimport copy_row, get_bit
 from iagacore._core.base.rng cimport rng_below, rng_uniform
 from iagacore._core.solvers.landscape cimport Landscape
 from iagacore._core.solvers.local cimport packed
@@ -39,6 +39,8 @@ cdef class Annealing(Walker):
         self.length = LEN
         self.settled = <word*>self.alloc(self.n_words, sizeof(word))
         copy_row(self.settled, self.x, self.n_words)
+        if landscape.dense == NULL and self.parts.longest <= 2 and not self.parts.n_tables:
+            self.cluster = <int*>self.alloc(2 * self.n_bits, sizeof(int))
 
     def recent_row(self):
         return packed(self.settled, self.n_words)
@@ -75,7 +77,37 @@ cdef class Annealing(Walker):
             self.reheat()
         self.cursor = self.n_flipped = 0
 
+    cdef void cross(self) noexcept nogil:
+        """Take over each cluster of differences from the best string that is better there.
+
+        Clusters share no part, so the outcome is as good as both strings.
+        """
+        cdef const int* starts = self.landscape.pair_starts
+        cdef int* cluster = self.cluster
+        cdef int* seen = cluster + self.n_bits
+        cdef int size, n_done
+        cdef double before
+        for locus in range(self.n_bits):
+            seen[locus] = get_bit(self.x, locus) == get_bit(self.settled, locus)
+        for first in range(<int>self.n_bits):
+            if seen[first]:
+                continue
+            cluster[0], seen[first], size, n_done, before = first, True, 1, 0, self.value
+            while n_done < size:
+                member = cluster[n_done]
+                self.flip(member)
+                n_done += 1
+                for other in self.landscape.partners[starts[member]:starts[member + 1]]:
+                    if not seen[other]:
+                        cluster[size], seen[other] = other, True
+                        size += 1
+            for member in cluster[:size if self.value <= before else 0]:
+                self.flip(member)
+        self.keep()
+
     cdef void reheat(self) noexcept nogil:
+        if self.cluster != NULL:
+            self.cross()
         copy_row(self.settled, self.x, self.n_words)
         self.restart(self.x)
         cdef double loss = self.typical_loss()

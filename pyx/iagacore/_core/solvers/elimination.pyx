@@ -30,7 +30,7 @@ cdef class Elimination(Arena):
 
     cdef readonly long long cells  # of the tables, or 0 if the model is too wide
     cdef readonly double cost  # the work of filling them
-    cdef readonly bint planned
+    cdef bint planned
     cdef double left  # of the work that was given
     cdef Parts parts
     cdef double sign

@@ -1,0 +1,7 @@
+from typing import final
+
+from iagacore._core.base.memory import Arena
+
+@final
+class Bag(Arena):
+    def __init__(self, bound: int) -> None: ...

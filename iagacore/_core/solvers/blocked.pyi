@@ -1,0 +1,13 @@
+from typing import final
+
+from iagacore._core.base.memory import Arena
+from iagacore._core.fitness.parts import Parts
+from iagacore._core.solvers.landscape import Landscape
+from iagacore.checks import Words
+
+@final
+class Blocked(Arena):
+    def __init__(self, landscape: Landscape) -> None: ...
+    def __len__(self) -> int: ...
+    def rest(self) -> Parts: ...
+    def mend(self, row: Words) -> Words: ...
