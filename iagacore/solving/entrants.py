@@ -22,6 +22,7 @@ WEIGHTING_DUE = 30_000_000  # on stable sets, where pushing makes the easy recor
 EXCHANGE_DUE = 1_000_000  # it looks for penalties at a local optimum
 
 # A name, the work after which it enters, and its maker, which takes the string to start from.
+# A maker gives None if its search does not suit, or if it only does a long piece of set-up.
 Entrant = tuple[str, float, Callable[[Words], Search | None]]
 
 
@@ -30,6 +31,8 @@ class Entrants:
 
     def __init__(self, parts: Parts, sign: float, random: Random, *, stated: bool) -> None:
         self._parts, self._sign, self._random, self._stated = parts, sign, random, stated
+        self._blocked: Blocked | None = None
+        self._rest: Landscape | None = None  # without the blocked parts
 
     @cached_property
     def roster(self) -> list[Entrant]:
@@ -39,7 +42,7 @@ class Entrants:
         if is_stable_set(parts):
             return [("pushing", 0, self._pushing), ("weighting", WEIGHTING_DUE, self._weighting)]
         if parts.n_hard:
-            return [weighting, sat]
+            return [("blocked", 0, self._find_blocked), ("rest", 0, self._lay_out_rest), weighting, sat]
         flips: list[Entrant] = [("annealing", 0, self._annealing), ("tabu", 0, self._tabu)]
         if parts.n_tables or not self._stated:
             return flips
@@ -71,11 +74,15 @@ class Entrants:
     def _seed(self) -> int:
         return self._random.getrandbits(64)
 
+    def _find_blocked(self, start: Words) -> None:
+        self._blocked = Blocked(self._counted) or None
+
+    def _lay_out_rest(self, start: Words) -> None:
+        if self._blocked:
+            self._rest = Landscape(self._blocked.rest(), self._sign, folds_pairs=False)
+
     def _weighting(self, start: Words) -> Search:
-        if blocked := Blocked(self._counted):
-            rest = Landscape(blocked.rest(), self._sign, folds_pairs=False)
-            return Weighting(rest, start, self._seed(), blocked)
-        return Weighting(self._counted, start, self._seed())
+        return Weighting(self._rest or self._counted, start, self._seed(), self._blocked)
 
     def _pushing(self, start: Words) -> Search:
         return Pushing(self._counted, start, self._seed())

@@ -13,10 +13,10 @@ from iagacore._core.fitness.parts import Parts
 from iagacore.checks import Bits
 
 LONGEST_CALL = 30_000_000  # in work; the clock and Ctrl-C are heeded between calls
-LOADED_AT_ONCE = 10_000  # clauses
+LOADED_AT_ONCE = 30_000  # literals, or one clause if it has more
 
 # The work of each thing that the solver does, measured on timetabling and verification formulas.
-CLAUSE_WORK, LITERAL_WORK, CONFLICT_WORK = 800, 40, 5000
+LOADING_WORK, LITERAL_WORK, CONFLICT_WORK = 400, 40, 5000
 PROPAGATION_WORK, OCCURRENCE_WORK = 60, 2
 
 
@@ -59,7 +59,8 @@ class Formula:
     def load(self) -> Iterator[None]:
         """Hand the clauses over, with pauses."""
         while self._n_loaded < len(self._wanted):
-            chosen = slice(self._n_loaded, self._n_loaded + LOADED_AT_ONCE)
+            end = self._starts.searchsorted(self._starts[self._n_loaded] + LOADED_AT_ONCE)
+            chosen = slice(self._n_loaded, int(end))
             starts = self._starts[chosen.start : chosen.stop + 1]
             negated = (-self._literals[starts[0] : starts[-1]]).tolist()
             for (first, end), needed, wanted, switch in zip(
@@ -76,7 +77,7 @@ class Formula:
                 elif needed:
                     self._solver.add_clause(negated[first:end] + off)
             self._n_loaded = chosen.stop
-            self.work += CLAUSE_WORK * len(starts) + LITERAL_WORK * len(negated)
+            self.work += LOADING_WORK * len(negated)
             yield
 
     def phases(self, x: Bits) -> list[int]:

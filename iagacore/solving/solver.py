@@ -12,7 +12,7 @@ from typing import NamedTuple
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.solvers.elimination import Elimination
 from iagacore.adaptation.ras import RAS
-from iagacore.adaptation.records import Event, Record, defeats
+from iagacore.adaptation.records import Record, defeats
 from iagacore.checks import Words
 from iagacore.solving.entrants import Entrants
 from iagacore.solving.search import NO_STANDING, Search, Standing
@@ -22,6 +22,13 @@ LONGEST_ROUND = 20_000_000  # or slice of an exact solution; the clock is read b
 CHEAP_CELLS = 2**15  # an exact solution this small, or 2,048 cells a bit, comes before any search
 MOST_MOVES_BEFORE_EXACT = 500_000  # well within the default budget
 FREE_WORK = 500_000_000  # that may go into a first feasible string before moves are counted
+PLANNED_ALONE = 5  # slices; a longer plan alternates with uncounted search, in case time runs out
+RUNNERS_UP_DUE = 1_000_000  # work before recent strings are worth an evaluation each
+GAIN = 0.5  # the paper's 1 would leave a search that is behind too little to catch up
+
+# A turn is one of the paper's four events. It worsens if another search made the last record.
+ABSOLUTE_IMPROVEMENT, IMPROVEMENT = (1, 0, 0, 0), (0, 1, 0, 0)
+WORSENING, PLATEAU_WALK = (0, 0, 1, 0), (0, 0, 0, 1)
 
 
 class Best(NamedTuple):
@@ -34,7 +41,8 @@ class Best(NamedTuple):
 class Entry:
     search: Search
     reward: float = 1.0
-    record: Record = (0, 0, 0, 0)  # of its last turn
+    share: float = 0.5  # of a round
+    record: Record = PLATEAU_WALK  # what came of its last turn
 
 
 class ModelSolver:
@@ -44,6 +52,7 @@ class ModelSolver:
         self.work = self._due = 0.0
         self._parts, self._sign, self._stated = parts, sign, stated
         self._exact: Elimination | None = Elimination(parts, sign)
+        self._planning = 0  # steps so far, until the plan is done
         self._entrants = Entrants(parts, sign, random, stated=stated)
         self._entries: dict[str, Entry | None] = {}  # None if it does not suit the model
         self._waiting: list[Entry] = []  # for their turn in this round
@@ -67,9 +76,11 @@ class ModelSolver:
         if entry is None:
             return None, 0
         moves = self._play(entry)
-        if before.standing[0] < 0 and self._parts.n_hard and self.work < FREE_WORK:
-            moves = 0
-        return entry.search.recent_row() if self.best is before else self.best.row, moves
+        seeking = self._parts.n_hard and before.standing[0] < 0 and self.work < FREE_WORK
+        moves = 0 if seeking or self._planning else moves
+        if self.best is not before:
+            return self.best.row, moves
+        return entry.search.recent_row() if self.work > RUNNERS_UP_DUE else None, moves
 
     def improve(self, budget: float) -> Words | None:
         """The best record before the work has doubled, within a budget for all the work."""
@@ -95,8 +106,13 @@ class ModelSolver:
         exact, n_bits = self._exact, self._parts.n_bits
         if exact is None:
             return False
+        if self._planning > PLANNED_ALONE and self._planning % 2:
+            self._planning += 1
+            return False
         if not exact.plan(LONGEST_ROUND):
+            self._planning += 1
             return True
+        self._planning = 0
         if not exact.cells:
             self._exact = None
             return False
@@ -129,10 +145,11 @@ class ModelSolver:
 
     def _begin_round(self) -> None:
         entries = self._active()
-        ras = RAS([entry.reward for entry in entries], gamma=GAMMA)
+        ras = RAS([entry.reward for entry in entries], gamma=GAIN)
         ras.update(defeats([entry.record for entry in entries]))
+        total = sum(ras.rewards)
         for entry, reward in zip(entries, ras.rewards, strict=True):
-            entry.reward = reward
+            entry.reward, entry.share = reward, reward / total
         # A record costs a pass over the model, so rounds soon grow longer than that.
         worthwhile = max(2e5, 8 * self._parts.n_conjunctions)
         self._round = min(LONGEST_ROUND, max(min(2 * self._round, worthwhile), self.work / 8))
@@ -144,23 +161,17 @@ class ModelSolver:
         standing, work, moves = search.standing, search.work, search.moves
         if self.best.row is not None and self.best.standing > standing:
             search.hear(self.best.row, self.best.standing)
-        search.run(self._round * entry.reward / sum(rival.reward for rival in self._active()))
+        search.run(self._round * entry.share)
         self.work += search.work - work
         self._moves += search.moves - moves
-        leads = search.standing > self.best.standing
-        if leads:
-            self.best, self._leader = Best(search.standing, search.best_row(), search.proven), entry
+        if search.standing > self.best.standing:
+            self.best = Best(search.standing, search.best_row(), search.proven)
+            self._leader, entry.record = entry, ABSOLUTE_IMPROVEMENT
         elif search.proven:
             self.best = self.best._replace(proven=True)
-        entry.record = _record(
-            Event.ABSOLUTE_IMPROVEMENT if leads
-            else Event.IMPROVEMENT if search.standing > standing or search.deciding
-            else Event.PLATEAU_WALK if entry is self._leader
-            else Event.WORSENING
-        )
+        elif search.standing > standing or search.deciding:
+            entry.record = IMPROVEMENT
+        else:
+            entry.record = PLATEAU_WALK if entry is self._leader or not TRAILS else WORSENING
         return search.moves - moves
-
-
-def _record(event: Event) -> Record:
-    return event == 0, event == 1, event == 2, event == 3
-GAMMA=.5
+TRAILS=1

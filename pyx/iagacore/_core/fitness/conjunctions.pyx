@@ -7,6 +7,7 @@ from iagacore._core.base.bits cimport transpose, words_for
 from iagacore._core.base.cpu cimport lowest_bit, popcount
 from iagacore._core.base.memory cimport granted
 from iagacore._core.fitness.lookup cimport BLOCK_BITS, BLOCK_WORDS
+from iagacore._core.fitness.parts cimport heed
 
 
 @cython.final
@@ -22,6 +23,7 @@ cdef class Conjunctions(Arena):
         )
         self.uniform = True
         for c in range(parts.n_conjunctions):
+            heed(c)
             if parts.is_hard(c) == hard:
                 self.weights[self.count] = 1 if hard else parts.weights[c]
                 self.uniform &= self.weights[self.count] == self.weights[0]

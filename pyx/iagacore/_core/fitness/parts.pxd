@@ -1,9 +1,15 @@
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 
 from iagacore._core.base.bits cimport get_bit
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
 from iagacore._core.base.score cimport Score
+
+
+cdef inline int heed(Py_ssize_t part) except -1:
+    """Let Ctrl-C into a pass over the parts that sets something up."""
+    return 0 if part & 0xFFF else PyErr_CheckSignals()
 
 
 cdef class Parts(Arena):

@@ -77,6 +77,7 @@ cdef class Parts(Arena):
         self.literals = <int*>self.alloc(n_literals, sizeof(int))
         self.weights = <double*>self.alloc(n_given, sizeof(double))
         for c in range(n_given):
+            heed(c)
             end = self.starts[self.n_conjunctions]
             for i in range(start[c], start[c + 1]):
                 if seen_in[literal[i] ^ 1] == c + 1:

@@ -13,7 +13,7 @@ from iagacore._core.solvers.landscape cimport Landscape, Link
 
 cdef enum:
     MOST_LINKS = 24  # of a locus that is tried as the mender; helpers have few
-    MOST_WORK = 20_000_000  # literals compared, so that set-up stays short
+    MOST_WORK = 8_000_000  # literals compared, so that set-up stays short
 
 
 @cython.final

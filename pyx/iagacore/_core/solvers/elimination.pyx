@@ -38,7 +38,8 @@ cdef class Elimination(Arena):
     cdef Ints order, scopes, scope_starts  # each eliminated locus, and its neighbours then
     cdef int* turn  # a locus's place in the order
     cdef int* degree
-    cdef Table edges
+    cdef list edges  # in several tables, since a large one takes too long to grow
+    cdef Py_ssize_t n_edges
     cdef Chains neighbours, by_degree
     cdef Chains buckets  # by turn: the parts, and past those the tables, that are added then
     cdef Py_ssize_t n_parts, n_free, n_connected, n_filed, n_solved, n_choices
@@ -52,7 +53,8 @@ cdef class Elimination(Arena):
         self.turn = <int*>self.alloc(parts.n_bits, sizeof(int))
         self.degree = <int*>self.alloc(parts.n_bits, sizeof(int))
         self.order, self.scopes, self.scope_starts = Ints(), Ints(), Ints()
-        self.edges, self.neighbours = Table(), Chains(parts.n_bits)
+        self.edges = [Table() for _ in range(1 + parts.n_bits // 8192)]
+        self.neighbours = Chains(parts.n_bits)
         self.by_degree = Chains(MAX_WIDTH + 1)
         self.n_parts, self.tables = parts.n_conjunctions + parts.n_tables, {}
         self.scope_starts.push(0)
@@ -139,14 +141,18 @@ cdef class Elimination(Arena):
                     return 0
         return count if count <= MAX_WIDTH + 1 else -1
 
-    cdef int join(self, const int* loci, Py_ssize_t count) except -1 nogil:
+    cdef int join(self, const int* loci, Py_ssize_t count) except -1:
         cdef word key
+        cdef Table edges
+        cdef Py_ssize_t n_tables = len(self.edges)
         self.left -= 50 * count * count  # a look-up that misses the cache, for each pair
         for i in range(count):
             for j in range(i):
                 key = <word>min(loci[i], loci[j]) << 32 | max(loci[i], loci[j])
-                if loci[i] != loci[j] and self.edges.get(key) < 0:
-                    self.edges.put(key, 0)
+                edges = <Table>self.edges[min(loci[i], loci[j]) % n_tables]
+                if loci[i] != loci[j] and edges.get(key) < 0:
+                    edges.put(key, 0)
+                    self.n_edges += 1
                     self.neighbours.push(loci[i], loci[j])
                     self.neighbours.push(loci[j], loci[i])
                     self.degree[loci[i]] += 1
@@ -165,7 +171,7 @@ cdef class Elimination(Arena):
                 return False
             if self.n_connected < self.n_parts:
                 count = self.free_loci(self.n_connected, loci)
-                if count < 0 or self.edges.size > most_edges:
+                if count < 0 or self.n_edges > most_edges:
                     self.cells = 0
                     return False
                 self.join(loci, count)

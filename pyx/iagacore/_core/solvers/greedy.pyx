@@ -6,7 +6,7 @@ from libc.string cimport memset
 from iagacore._core.base.bits cimport put_bit, words_for
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena, address
-from iagacore._core.fitness.parts cimport Parts
+from iagacore._core.fitness.parts cimport Parts, heed
 from iagacore._core.solvers.landscape cimport Landscape, Link
 
 import numpy as np
@@ -35,6 +35,7 @@ cdef class Greedy(Arena):
         ranks = np.empty(n)
         cdef double* rank = <double*>address(ranks)
         for locus in range(n):
+            heed(locus)
             for link in landscape.conjunction_links[starts[locus]:starts[locus + 1]]:
                 if not parts.is_hard(link.part):
                     weight = landscape.sign * parts.weights[link.part]
@@ -57,6 +58,7 @@ cdef class Greedy(Arena):
             self.n_open[c] = parts.starts[c + 1] - parts.starts[c]
             self.guard(c)
         for done in range(parts.n_bits):
+            heed(done)
             while done == self.n_set:
                 locus = self.order[n_ordered]
                 self.assign(2 * locus + (self.wishes[locus] > 0 if given < 0 else given))

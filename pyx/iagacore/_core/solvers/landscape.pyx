@@ -1,6 +1,8 @@
 """A sum of parts arranged by locus, so that a flip visits only its own parts."""
 cimport cython
 
+from iagacore._core.fitness.parts cimport heed
+
 cdef enum:
     MAX_DENSE_BITS = 4096
 
@@ -32,6 +34,7 @@ cdef class Landscape(Arena):
         self.linear = <double*>self.alloc(n, sizeof(double))
         self.pair_starts = <int*>self.alloc(n + 2, sizeof(int))
         for c in range(parts.n_conjunctions):
+            heed(c)
             if self.folds_pairs and parts.starts[c + 1] - parts.starts[c] == 2:
                 self.pair_starts[(parts.literals[parts.starts[c]] >> 1) + 2] += 1
                 self.pair_starts[(parts.literals[parts.starts[c] + 1] >> 1) + 2] += 1
@@ -45,6 +48,7 @@ cdef class Landscape(Arena):
             self.pair_weights = <double*>self.alloc(n_ends, sizeof(double))
             self.work += <double>n_ends / n
         for c in range(parts.n_conjunctions):
+            heed(c)
             if not self.is_folded(c):
                 continue
             literal, weight = parts.literals + parts.starts[c], self.sign * parts.weights[c]
@@ -72,6 +76,7 @@ cdef class Landscape(Arena):
         cdef int* cursors = <int*>self.alloc(n + 2, sizeof(int))
         cdef int locus, end
         for c in range(parts.n_conjunctions):
+            heed(c)
             for i in range(parts.starts[c], parts.starts[c if self.is_folded(c) else c + 1]):
                 cursors[(parts.literals[i] >> 1) + 2] += 1
         accumulate(cursors, n)
@@ -79,6 +84,7 @@ cdef class Landscape(Arena):
         self.conjunction_links = <Link*>self.alloc(cursors[n + 1], sizeof(Link))
         self.work += 6.0 * cursors[n + 1] / n
         for c in range(parts.n_conjunctions):
+            heed(c)
             for i in range(parts.starts[c], parts.starts[c if self.is_folded(c) else c + 1]):
                 locus = parts.literals[i] >> 1
                 self.conjunction_links[cursors[locus + 1]] = Link(<int>c, parts.literals[i] & 1)

@@ -6,7 +6,7 @@ from iagacore._core.base.bits cimport get_bit, put_bit
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
 from iagacore._core.base.rng cimport rng_below
-from iagacore._core.fitness.parts cimport Parts
+from iagacore._core.fitness.parts cimport Parts, heed
 from iagacore._core.solvers.bag cimport Bag
 from iagacore._core.solvers.landscape cimport Landscape
 from iagacore._core.solvers.local cimport LocalSearch
@@ -62,6 +62,7 @@ cdef class Pushing(LocalSearch):
         self.neighbours = <int*>self.alloc(landscape.conjunction_starts[n], sizeof(int))
         self.candidates = Bag(n)
         for vertex in range(<int>n):
+            heed(vertex)
             self.read_vertex(vertex)
         self.n_trail = self.n_words + 1
         for vertex in range(<int>n):
