@@ -9,10 +9,11 @@ import numpy as np
 from iagacore._core.base.bits import pack, unpack
 from iagacore._core.fitness.parts import Parts
 from iagacore.checks import Bits, Words
-from iagacore.solving.formula import CONFLICT_WORK, LONGEST_CALL, Formula
+from iagacore.solving.formula import Formula
 from iagacore.solving.search import NO_STANDING, Standing
 
 CONFLICTS = 20, 40, 80, 40, 20, 300  # for one goal
+RESTART = 6000
 NOISE = 0.6  # in the order of the goals: the deviation of the logarithm of their weights
 SLACK = 1.0
 WARM = 1.0
@@ -93,7 +94,7 @@ class SatSearch:
         yield from formula.load()
         phases = formula.phases(self._start)
         while self._best is None:
-            answer = formula.solve([], phases, LONGEST_CALL // CONFLICT_WORK)
+            answer = formula.solve([], phases, RESTART)
             self._refuted, phases = answer is False, []
             if answer:
                 self._take_solution()

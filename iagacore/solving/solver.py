@@ -146,7 +146,8 @@ class ModelSolver:
     def _begin_round(self) -> None:
         entries = self._active()
         ras = RAS([entry.reward for entry in entries], gamma=GAIN)
-        ras.update(defeats([entry.record for entry in entries]))
+        wins = defeats([entry.record for entry in entries])
+        ras.update([count * (count == max(wins)) for count in wins])  # runners-up would dilute it
         total = sum(ras.rewards)
         for entry, reward in zip(entries, ras.rewards, strict=True):
             entry.reward, entry.share = reward, reward / total
@@ -172,6 +173,5 @@ class ModelSolver:
         elif search.standing > standing or search.deciding:
             entry.record = IMPROVEMENT
         else:
-            entry.record = PLATEAU_WALK if entry is self._leader or not TRAILS else WORSENING
+            entry.record = PLATEAU_WALK if entry is self._leader else WORSENING
         return search.moves - moves
-TRAILS=1
