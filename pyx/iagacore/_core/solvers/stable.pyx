@@ -13,10 +13,12 @@ from iagacore._core.solvers.local cimport LocalSearch
 
 cdef enum:
     N_SAMPLED = 64  # candidates compared in one move
-    SHORTEST_TENURE = 3  # moves for which a vertex stays out
-    LONGEST_TENURE = 12
-    KICK_EVERY = 1000  # moves, on average, between pushes of a random vertex
-    PHASE = 30  # moves for each vertex, until ties are broken the other way
+    PHASE = 30  # moves for each vertex; every third phase roams, and the others stay
+
+# When staying and when roaming, as they did best on random graphs and on those with hidden sets.
+cdef int[2] SHORTEST_TENURE = [1, 6]  # moves for which a vertex stays out
+cdef int[2] TENURE_SPREAD = [10, 15]
+cdef int[2] KICK_EVERY = [200, 4000]  # moves, on average, between pushes of a random vertex
 
 
 def is_stable_set(Parts parts not None):
@@ -48,6 +50,7 @@ cdef class Pushing(LocalSearch):
     cdef double* room
     cdef Bag candidates
     cdef long long* free_at
+    cdef bint roams
 
     def __init__(self, Landscape landscape, start, word seed):
         super().__init__(landscape, seed)
@@ -97,7 +100,8 @@ cdef class Pushing(LocalSearch):
         while self.work < until:
             self.moves += 1
             self.work += 60
-            vertex = self.best_candidate() if rng_below(&self.rng, KICK_EVERY) else -1
+            self.roams = self.moves // (PHASE * self.n_bits) % 3 == 2
+            vertex = self.best_candidate() if rng_below(&self.rng, KICK_EVERY[self.roams]) else -1
             if vertex < 0:
                 vertex = <int>rng_below(&self.rng, self.n_bits)
             if self.weights[vertex] > 0 and not self.inside[vertex]:
@@ -108,20 +112,19 @@ cdef class Pushing(LocalSearch):
     cdef int best_candidate(self) noexcept nogil:
         """The one that gains most, or -1 if all are tabu.
 
-        Ties go at random or, every other phase, to the vertex that has been out longest. The first
+        Ties go at random or, when roaming, to the vertex that has been out longest. The first
         keeps to good regions; the second finds sets that are hidden among unlikely vertices.
         """
         cdef int vertex, chosen = -1
         cdef double gain, top = -INFINITY, record = self.best_score.value - self.value
         cdef long long rank, first = 0
-        cdef bint by_age = self.moves // (PHASE * self.n_bits) % 2
         cdef Py_ssize_t count = min(self.candidates.size, N_SAMPLED)
         self.work += 4 * count
         for i in range(count):
             vertex = self.candidates.sample(i, N_SAMPLED, &self.rng)
             gain = self.room[vertex] - self.weights[vertex]
             if gain >= top and (self.free_at[vertex] <= self.moves or gain > record):
-                rank = self.free_at[vertex] if by_age else rng_below(&self.rng, 1 << 30)
+                rank = self.free_at[vertex] if self.roams else rng_below(&self.rng, 1 << 30)
                 if gain > top or rank < first:
                     chosen, top, first = vertex, gain, rank
         return chosen
@@ -149,7 +152,7 @@ cdef class Pushing(LocalSearch):
             if room[other] > 0:
                 self.candidates.put(other, True)
         room[vertex] = 2 * weight  # it is among its own neighbours
-        tenure = SHORTEST_TENURE + rng_below(&self.rng, LONGEST_TENURE - SHORTEST_TENURE + 1)
+        tenure = SHORTEST_TENURE[self.roams] + rng_below(&self.rng, TENURE_SPREAD[self.roams])
         self.free_at[vertex] = self.moves + tenure
         self.move(vertex, False)
 

@@ -117,8 +117,7 @@ cdef class Weighting(Walker):
         self.delay = 3 << (self.n_phases % 6) if eases else 0
         self.n_phases += 1
         self.work += 20 * self.parts.n_conjunctions
-        length = FIRST_PHASE + 4 * self.n_bits + self.moves // (3 if hard else 12)
-        self.phase_ends_at = self.moves + length
+        self.phase_ends_at = self.moves + FIRST_PHASE + 4 * self.n_bits + self.moves // 12
 
     cdef inline void move(self, int locus) noexcept nogil:
         self.flip(locus)
