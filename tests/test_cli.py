@@ -38,6 +38,16 @@ def test_json_sense_and_method(wcnf, capsys):
     )
 
 
+def test_without_a_feasible_string_there_is_no_assignment(tmp_path, capsys):
+    (path := tmp_path / "a.wcnf").write_text("h 1 0\nh -1 0\n2 2 0\n")
+    assert main(["solve", str(path)]) == 3
+    lines = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
+    assert (lines["stopped"], "assignment" in lines) == ("there is no feasible string", False)
+    assert main(["solve", str(path), "--json"]) == 3
+    report = json.loads(capsys.readouterr().out)
+    assert (report["x"], report["feasible"], report["proven"]) == (None, False, True)
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -17,7 +17,7 @@ LOADED_AT_ONCE = 30_000  # literals, or one clause if it has more
 
 # The work of each thing that the solver does, measured on timetabling and verification formulas.
 LOADING_WORK, LITERAL_WORK, CONFLICT_WORK = 400, 40, 5000
-PROPAGATION_WORK, OCCURRENCE_WORK = 60, 2
+PROPAGATION_WORK, OCCURRENCE_WORK = 70, 1
 
 
 class Formula:

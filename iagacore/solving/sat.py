@@ -8,16 +8,16 @@ import numpy as np
 
 from iagacore._core.base.bits import pack, unpack
 from iagacore._core.fitness.parts import Parts
-from iagacore.checks import Bits, Words
+from iagacore.checks import Bits, Floats, Words
 from iagacore.solving.formula import Formula
 from iagacore.solving.search import NO_STANDING, Standing
 
-CONFLICTS = 20, 40, 80, 40, 20, 300  # for one goal
-RESTART = 6000
+# Budgets for one goal, drawn afresh for each sweep. On timetables many quick tries beat a few
+# thorough ones, but some goals need the latter.
+CONFLICTS = 20, 20, 40, 40, 80, 300
+FEWEST_CONFLICTS = 100  # of a call for a first string; these grow slowly, so that proofs can end
+GOAL_WORK = 150  # of putting a goal in order
 NOISE = 0.6  # in the order of the goals: the deviation of the logarithm of their weights
-SLACK = 1.0
-WARM = 1.0
-RATIO = 1.0
 
 
 class Point(NamedTuple):
@@ -89,12 +89,12 @@ class SatSearch:
                 self._calls = self._search()
 
     def _search(self) -> Iterator[None]:
-        """Pauses after every call."""
+        """Pauses after every call. A sweep that fails is followed by trades for as long."""
         formula = self._formula
         yield from formula.load()
         phases = formula.phases(self._start)
         while self._best is None:
-            answer = formula.solve([], phases, RESTART)
+            answer = formula.solve([], phases, max(FEWEST_CONFLICTS, formula.n_conflicts // 100))
             self._refuted, phases = answer is False, []
             if answer:
                 self._take_solution()
@@ -107,7 +107,7 @@ class SatSearch:
             if self._best.cost < best.cost:
                 walk = self._best
                 continue
-            length = RATIO * (self.work - began)
+            length = self.work - began
             until = self.work + length
             while self.work < until:
                 best = self._best
@@ -118,7 +118,8 @@ class SatSearch:
     def _sweep(self, conflicts: int) -> Iterator[None]:
         """Go through the goals, roughly by weight, and keep each that fits with those before."""
         assert self._best is not None
-        formula, point, kept = self._formula, self._best, []
+        formula, point = self._formula, self._best
+        kept: dict[int, None] = {}  # in order, and without the repeats that python-sat forbids
         order = np.argsort(-self._noisy_weights(), kind="stable")
         for i, goal in zip(order.tolist(), formula.goals[order].tolist(), strict=True):
             if not point.met[i]:
@@ -126,7 +127,7 @@ class SatSearch:
                     point = self._take_solution()
                 yield
             if point.met[i]:
-                kept.append(goal)
+                kept[goal] = None
         yield
 
     def _trade(self, point: Point, conflicts: int) -> Generator[None, None, Point]:
@@ -139,8 +140,9 @@ class SatSearch:
         noisy = self._noisy_weights()
         kept = dict(zip(formula.goals[order].tolist(), order.tolist(), strict=True))
         kept.pop(goal, None)
-        limit = max(point.cost, self._best.cost + WARM * formula.weights.mean() * rng.exponential())
-        room = limit - point.cost + (1 + SLACK) * formula.weights[chosen]
+        # The walk may stray from the best by about one goal.
+        limit = max(point.cost, self._best.cost + formula.weights.mean() * rng.exponential())
+        room = limit - point.cost + 2 * formula.weights[chosen]  # others may come free
         while room >= 0:
             answer = formula.solve([goal, *kept], point.phases, conflicts)
             found = self._take_solution() if answer else None
@@ -153,9 +155,9 @@ class SatSearch:
             room -= formula.weights[kept.pop(min(rivals, key=lambda rival: noisy[kept[rival]]))]
         return point
 
-    def _noisy_weights(self) -> Bits:
+    def _noisy_weights(self) -> Floats:
         weights = self._formula.weights
-        self._formula.work += 150 * len(weights)
+        self._formula.work += GOAL_WORK * len(weights)
         return weights * self._rng.lognormal(0, NOISE, len(weights))
 
     def _take_solution(self) -> Point:

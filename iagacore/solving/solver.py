@@ -70,6 +70,8 @@ class ModelSolver:
     def step(self) -> tuple[Words | None, int]:
         """One turn: the new `best` string or else a good recent one, and the moves to count."""
         before = self.best
+        if before.proven:  # Ctrl-C came before it was handed on
+            return before.row, 0
         if self._solve_exactly():
             return None if self.best is before else self.best.row, 0
         entry = self._next_entry()

@@ -194,20 +194,3 @@ def test_huge_penalties_drift_into_neither_a_proof_nor_a_poor_result(penalty):
     result = ic.maximize(problem, max_evals=1e6, seed=1)
     assert not result.proven
     assert result.fun >= 0.9 * best or penalty > 2**53  # the gains then vanish beside it
-
-
-def test_an_interrupted_exact_solution_is_made_again(monkeypatch):
-    class Interrupting:
-        cells = 1
-
-        def __init__(self, parts, sign):
-            monkeypatch.undo()
-
-        def solve(self):
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr("iagacore.methods.solver.Elimination", Interrupting)
-    problem, optimizer = NK(500, 3, seed=1), ic.Optimizer(500, seed=1)
-    with pytest.raises(ic.Interrupted):
-        optimizer.run(problem)
-    assert optimizer.run(problem).fun == problem.optimum

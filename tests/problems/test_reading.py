@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import re
 
 import numpy as np
 import pytest
@@ -66,15 +67,42 @@ def test_compressed_files(load, suffix, module):
 
 def test_quirks(load):
     assert load("p cnf 2 1\n1 2 0\n0\n", "cnf").clauses == [[1, 2]]
-    assert load("p cnf 2 2\n1 0 -2", "cnf").clauses == [[1], [-2]]
+    assert load("p cnf 2 2\n1 0 -2\n", "cnf").clauses == [[1], [-2]]
     assert load("p cnf 2 2\n1 0 0", "cnf").clauses == [[1], []]
     new = load("c{\n3 1 0\nh -1 2 0\n", "wcnf")
     assert (new.n_bits, new.clauses, new.hard) == (2, [[1]], [[-1, 2]])
     assert load("p wcnf 1 1\n99 1 0", "wcnf").hard == []
     assert load(f"p wcnf 1 2 {2**64}\n{2**64} 1 0 3 -1 0", "wcnf").hard == [[1]]
+    negative = load("-4 1 0\n2 -1 2 0\n", "wcnf")
+    assert negative(all_strings(2)).tolist() == [2, 2, -4, -2]
+    assert load("3 2\n1 2\n2 3\n", "maxcut")([0, 1, 0]) == 2
     assert load("9 1\n1 2 0\n", "maxcut").n_bits == 9
     assert load("p edge 2 1\ne 1 2\ne 2 1\n", "stable-set").optimum == 1
     assert load("p edge 2 1\ne 1 1\n", "stable-set").violation([1, 0]) == 1
+
+
+@pytest.mark.parametrize("format", ["maxcut", "biqmac"])
+def test_whole_numbers_as_numpy_saves_them(load, format):
+    text, values = SAMPLES[format]
+    floats = re.sub(r"-?\d+", lambda match: f"{int(match[0]):.18e}", text)
+    assert load(floats, format)(all_strings(3)).tolist() == values
+
+
+@pytest.mark.parametrize(("format", "optimum"), [("stable-set", 6), ("clique", 7)])
+def test_graphs_with_weights_and_a_generator(load, format, optimum):
+    text = "p edge 3 1\nd 2 L2\nx MIN_DIST 3\nv 1 0.5 0.5\nn 1 5\ne 1 2\nn 2 2\n"
+    graph = load(text, format)
+    assert (graph.weights.tolist(), graph.optimum) == ([5, 2, 1], optimum)
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [("cnf", "p cnf 30 2\n1 2 0\n-1 25 30 0"), ("wcnf", "p wcnf 30 2 99\n99 1 0\n10 -1 20 30 0")],
+)
+def test_no_cut_of_a_clause_file_is_read(load, format, text):
+    for end in range(len(text)):
+        with pytest.raises(FormatError):
+            load(text[:end], format)
 
 
 @pytest.mark.parametrize(
@@ -90,11 +118,19 @@ def test_quirks(load):
         ("cnf", "p cnf 1 99999999999\n", "line 1: the number of clauses"),
         ("cnf", "p cnf 1 1\n1 0".encode("utf-16"), "UTF-16"),
         ("wcnf", f"{2**52} 1 0\n{2**52} 2 0\n1 1 0", "2\\^53"),
-        ("wcnf", "-1 1 0\n", "negative"),
+        ("wcnf", f"{2**52} 1 0\n{-(2**52)} 2 0\n", "2\\^53"),
+        ("cnf", "p cnf 2 2\n0 1 0\n1 2 0\n", "line 3: .*count from 1"),
+        ("cnf", "p cnf 2 1\n1 2 0 0\n", "line 2: .*count from 1"),
+        ("wcnf", "h 1 2 0\n5 0 1 0\n", "line 2: .*count from 1"),
+        ("wcnf", "3 1 2\n4 -1 0\n", "line 1: the clause does not end with 0"),
+        ("qubo", "p qubo 0 2 2 1\n0 0 1\n0 1 2\n0 0 1\n", "line 4: this pair is on line 2"),
+        ("qubo", "p qubo 0 2 0 2\n0 1 2\n1 0 2\n", "line 3: this pair is on line 2"),
+        ("stable-set", "p edge 2 0\nn 1 2\nn 1 3\n", "line 3: vertex 1 has a weight already"),
+        ("maxcut", "3 1\n1.5 2 1\n", "line 2: an index must be an integer"),
         ("wcnf", "h 1 0\n4 1", "line 2: .*truncated"),
         ("maxcut", "3 2\n1 2 1\n", "ends after 1 of its 2"),
         ("maxcut", "3 1\n0 2 1\n", "line 2: an index is 0"),
-        ("maxcut", "3 1\n1 2\n", "line 2: expected an entry"),
+        ("maxcut", "3 2\n1 3 4\n1 2", "line 3: expected an entry"),
         ("maxcut", "3 1\n1 2 1,5\n", "line 2: a value must be a finite number"),
         ("biqmac", "2 2\n1 2 -3\n2 1 -3\n", "both triangles"),
         ("biqmac", "3 1\n1 2 nan\n", "finite"),
@@ -143,9 +179,9 @@ def test_matrices_and_graphs_round_trip(load, rows):
         return sum((w * (1 if i == j else off_diagonal) * X[:, i] * X[:, j] for i, j, w in rows), 0)
 
     assert (load(text(f"5 {m}", "{0} {1} {2}"), "maxcut")(X) == twins.cut(rows, X)).all()
-    if sorted((i, j) for i, j, _ in rows) != sorted((j, i) for i, j, _ in rows):
+    if len({frozenset((i, j)) for i, j, _ in rows}) == m:
         assert (load(text(f"5 {m}", "{0} {1} {2}"), "biqmac")(X) == quadratic(2)).all()
-    assert (load(text(f"p qubo 0 5 0 {m}", "{3} {4} {2}"), "qubo")(X) == quadratic(1)).all()
+        assert (load(text(f"p qubo 0 5 0 {m}", "{3} {4} {2}"), "qubo")(X) == quadratic(1)).all()
     joined = np.zeros((5, 5), bool)
     for i, j, _ in rows:
         joined[i, j] = joined[j, i] = True

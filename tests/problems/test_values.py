@@ -46,17 +46,21 @@ def families(n, seed):
         (rng.integers(1, n + 1, k) * rng.choice([-1, 1], k)).tolist()
         for k in rng.integers(0, 6, 600)
     ]
-    weights = rng.integers(0, 9, 600)
+    weights = rng.integers(-4, 9, 600)
     yield MaxSAT(clauses, weights, n_bits=n), lambda X: twins.maxsat(clauses, weights, X)
     peaks = Peaks(n, 7 if n % 2 else 150, seed=seed)
     yield peaks, lambda X: (X[:, None] == peaks.peaks).mean(2).max(1)
     edges = np.column_stack([rng.integers(0, n, (40, 2)), rng.normal(size=40)])
     yield MaxCut(edges, n_bits=n), lambda X: twins.cut(edges, X)
     matrix = sparse.coo_array((edges[:, 2], edges[:, :2].T.astype(int)), (n, n))
-    for form in (matrix, matrix.tocsr(), matrix.toarray()):
+    for form in (matrix, matrix.tocsr(), matrix.toarray(), matrix.todok()):
         yield QUBO(form), lambda X: ((X * 1.0 @ matrix) * X).sum(1)
+    entries = {(n - 1, n - 1): 0, **dict(matrix.tocsr().todok().items())}
+    yield QUBO(entries), lambda X: ((X * 1.0 @ matrix) * X).sum(1)
     pairs = sorted({tuple(sorted(pair)) for pair in edges[: n // 2 + 1, :2].astype(int).tolist()})
     yield StableSet(pairs, n_bits=n), lambda X: X.sum(1) - 2 * X[:, pairs].all(2).sum(1)
+    prizes = np.append(rng.integers(-3, 9, n - 1), 9)
+    yield StableSet(pairs, prizes), lambda X: X @ prizes - 18 * X[:, pairs].all(2).sum(1)
 
 
 @pytest.mark.parametrize("n", [1, 10, 63, 64, 65, 130, 3000])
@@ -87,6 +91,12 @@ def test_counting_problems_return_integers():
     assert type(RoyalRoad(2, 2)([0, 0, 0, 0])) is int
     sat = MaxSAT([[1], [-1], [2]], [3, 4, 5], hard=[[-2]])
     assert (sat([1, 1]), sat.cost([1, 1]), sat.violation([1, 1]), sat.optimum) == (8, 4, 1, 4)
+
+
+def test_a_qubo_may_have_labels():
+    problem = QUBO({("b", "b"): -2, ("b", ("x", 1)): 5, (("x", 1), "b"): 1, (7, 7): -1})
+    assert problem.variables == ["b", ("x", 1), 7]
+    assert problem([[1, 1, 0], [1, 0, 1]]).tolist() == [4, -3]
 
 
 def test_parts_may_be_functions():
@@ -139,6 +149,16 @@ def test_generators_follow_their_definitions():
         (lambda: MaxSAT([[1], [2]], [2**53, 1]), "2\\^53"),
         (lambda: MaxSAT([[1]], [10**30]), "2\\^53"),
         (lambda: QUBO(np.ones((2, 3))), "square"),
+        (lambda: QUBO({}), "empty"),
+        (lambda: QUBO({0: 1}), "pairs"),
+        (lambda: QUBO({(0, 1): "1"}), "real numbers"),
+        (lambda: QUBO({(0, 10**12): 1}), "limit"),
+        (lambda: StableSet([(0, 2)], [1, 2]), "3 numbers"),
+        (lambda: MaxCut([(0, 1, 4e17), (1, 2, -5.0)]), "too wide a range"),
+        (lambda: MaxSAT([[1], [2]], [1e17, 3.0]), "too wide a range"),
+        (lambda: QUBO([[1e17, -1e17], [0, 3]]), "too wide a range"),
+        (lambda: StableSet([], [1e17, -1e17, 3]), "too wide a range"),
+        (lambda: SumOfParts(1, [([0], [1e17, 3]), ([0], [-1e17, 0])]), "too wide a range"),
         (lambda: QUBO([[np.nan]]), "finite"),
         (lambda: MaxCut([(0, -1)]), "count from 0"),
         (lambda: MaxCut([(0, 1), (1, 2, 3)]), "edges must all be"),

@@ -6,7 +6,7 @@ cdef class Annealing(Walker):
     cdef Py_ssize_t cursor, sweep, n_sweeps, n_flipped
     cdef double length, temperature, cooling
     cdef word* settled  # where the last schedule ended
-    cdef int* cluster  # room for its loci, if the model is one of sparse pairs
+    cdef int* cluster  # scratch for `cross`; NULL unless the model is one of sparse pairs
 
     cdef void try_loci(self, Py_ssize_t end, const double* draws) noexcept nogil
     cdef void end_sweep(self) noexcept nogil

@@ -11,10 +11,10 @@ cdef enum:
     STRETCH = 64  # loci that share one random offset into the draws
     MOST_WORK = 1 << 20  # of a stretch, which cannot be cut short
 
-cdef double HOT = 0.2, COLD = 0.032, GROWTH = 1.3, JIT = 1, LEN = 12
-def tune(a, b, c, d, e):
-    global HOT, COLD, GROWTH, JIT, LEN
-    HOT, COLD, GROWTH, JIT, LEN = a, b, c, d, e
+cdef double HOT = 0.2, COLD = 0.032, GROWTH = 1.3
+# A schedule of this many sweeps has the time to arrange the loci with the most parts, which
+# freeze first, and the last ones settle by themselves. So it runs hotter throughout.
+cdef double LONG_SCHEDULE = 2000, LONG_WARMTH = 1.45
 
 # Quantiles of the exponential distribution, scattered: a loss under temperature * draw is taken.
 cdef double[N_DRAWS + STRETCH] DRAWS
@@ -36,7 +36,7 @@ cdef class Annealing(Walker):
 
     def __init__(self, Landscape landscape, start, word seed):
         super().__init__(landscape, start, seed)
-        self.length = LEN
+        self.length = 12
         self.settled = <word*>self.alloc(self.n_words, sizeof(word))
         copy_row(self.settled, self.x, self.n_words)
         if landscape.dense == NULL and self.parts.longest <= 2 and not self.parts.n_tables:
@@ -78,9 +78,9 @@ cdef class Annealing(Walker):
         self.cursor = self.n_flipped = 0
 
     cdef void cross(self) noexcept nogil:
-        """Take over each cluster of differences from the best string that is better there.
+        """Go back to the last schedule's string in each cluster of differences where it is better.
 
-        Clusters share no part, so the outcome is as good as both strings.
+        Clusters share no part, so the outcome is at least as good as both strings.
         """
         cdef const int* starts = self.landscape.pair_starts
         cdef int* cluster = self.cluster
@@ -111,10 +111,10 @@ cdef class Annealing(Walker):
         copy_row(self.settled, self.x, self.n_words)
         self.restart(self.x)
         cdef double loss = self.typical_loss()
-        cdef double hot = HOT * pow(2, JIT * (rng_uniform(&self.rng) - 0.5))
+        cdef double hot = HOT * pow(2, rng_uniform(&self.rng) - 0.5)
         self.sweep, self.n_sweeps = 0, <Py_ssize_t>self.length
         self.length *= GROWTH
-        self.temperature = hot * loss
+        self.temperature = hot * loss * (LONG_WARMTH if self.n_sweeps > LONG_SCHEDULE else 1)
         self.cooling = pow(COLD / hot, 1.0 / self.n_sweeps)
 
     cdef double typical_loss(self) noexcept nogil:
