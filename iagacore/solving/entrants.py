@@ -14,11 +14,14 @@ from iagacore._core.solvers.stable import Pushing, is_stable_set
 from iagacore._core.solvers.tabu import Tabu
 from iagacore._core.solvers.weighting import Weighting
 from iagacore.checks import Words
+from iagacore.solving.fringe import Core, CoreAnnealing
 from iagacore.solving.sat import SatSearch
 from iagacore.solving.search import Search
 
 SAT_DUE = 3_000_000  # easy clauses are satisfied in less time than the SAT solver takes to load
 WEIGHTING_DUE = 30_000_000  # on stable sets, where pushing makes the easy records far sooner
+CORE_DUE = 50_000_000  # finding the core takes milliseconds
+MOST_PEELED = 100_000  # parts; on more it would take too long for one step
 EXCHANGE_DUE = 1_000_000  # it looks for penalties at a local optimum
 
 # A name, the work after which it enters, and its maker, which takes the string to start from.
@@ -49,7 +52,7 @@ class Entrants:
         if parts.longest > 2:
             return [weighting, *flips, sat]
         due = max(EXCHANGE_DUE, 20 * (parts.n_bits + parts.n_conjunctions))
-        return [*flips, ("exchange", due, self._exchange)]
+        return [*flips, ("exchange", due, self._exchange), ("core", CORE_DUE, self._core)]
 
     @cached_property
     def greedy(self) -> Words:
@@ -97,6 +100,16 @@ class Entrants:
         """Only if its scan of all loci costs little more than a flip."""
         dense = self._parts.n_bits <= 16 * self._folded.work
         return Tabu(self._folded, start, self._seed()) if dense else None
+
+    def _core(self, start: Words) -> Search | None:
+        """Only if a tenth of the loci go, and some stay."""
+        parts = self._parts
+        if parts.n_conjunctions > min(MOST_PEELED, 5 * parts.n_bits):
+            return None
+        core = Core(parts, self._sign)
+        if not 0 < len(core.loci) < 0.9 * parts.n_bits:
+            return None
+        return CoreAnnealing(parts, self._sign, core, start, self._seed())
 
     def _exchange(self, start: Words) -> Search | None:
         search = Exchange(self._folded, start, self._seed())
