@@ -65,14 +65,14 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps(report))
         return status
-    if x := report.pop("x"):
-        report["x"] = "".join(map(str, x))
+    if report["feasible"]:
+        report["bits"] = "".join(map(str, result.x.astype(int).tolist()))
     for name, key in {
         "value": "fun",
         "cost": "cost",
         "stopped": "message",
         "evaluations": "nfev",
-        "assignment": "x",
+        "assignment": "bits",
     }.items():
         if key in report:
             print(f"{name}: {'none' if report[key] is None else report[key]}")

@@ -1,7 +1,7 @@
 """Which searches suit a model, and when each enters."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from random import Random
 
 from iagacore._core.fitness.parts import Parts
@@ -45,7 +45,12 @@ class Entrants:
         if is_stable_set(parts):
             return [("pushing", 0, self._pushing), ("weighting", WEIGHTING_DUE, self._weighting)]
         if parts.n_hard:
-            return [("blocked", 0, self._find_blocked), ("rest", 0, self._lay_out_rest), weighting, sat]
+            return [
+                ("blocked", 0, self._find_blocked),
+                ("rest", 0, self._lay_out_rest),
+                weighting,
+                sat,
+            ]
         flips: list[Entrant] = [("annealing", 0, self._annealing), ("tabu", 0, self._tabu)]
         if parts.n_tables or not self._stated:
             return flips

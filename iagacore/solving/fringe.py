@@ -49,7 +49,9 @@ class Core:
         n_loci, places = len(self.loci), np.cumsum(self._left) - 1
         starts = np.append(np.arange(n_loci), n_loci + 2 * np.arange(len(self._pairs) + 1))
         literals = 2 * np.append(np.arange(n_loci), places[self._pairs]) + 1
-        return Parts(n_loci, 0, (starts, literals, np.append(self._linear[self.loci], self._weights)))
+        return Parts(
+            n_loci, 0, (starts, literals, np.append(self._linear[self.loci], self._weights))
+        )
 
     def completed(self, bits: Bits) -> Bits:
         """The best string that has these bits at `loci`."""

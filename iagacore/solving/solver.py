@@ -4,7 +4,6 @@ Work is counted in rough nanoseconds and never timed, so that runs repeat. Ctrl-
 between any two statements, so each one leaves a state from which the solver can go on.
 """
 
-import math
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
@@ -139,7 +138,7 @@ class ModelSolver:
         for name, due, make in self._entrants.roster:
             if name not in self._entries and self.work >= due:
                 search = make(self.best.row if due and self.best.row is not None else self.start)
-                entry = self._entries[name] = search and Entry(search)
+                entry = self._entries[name] = None if search is None else Entry(search)
                 return entry
         if not self._waiting:
             self._begin_round()
