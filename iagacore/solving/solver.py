@@ -22,7 +22,8 @@ CHEAP_CELLS = 2**15  # an exact solution this small, or 2,048 cells a bit, comes
 MOST_MOVES_BEFORE_EXACT = 500_000  # well within the default budget
 FREE_WORK = 500_000_000  # that may go into a first feasible string before moves are counted
 PLANNED_ALONE = 5  # slices; a longer plan alternates with uncounted search, in case time runs out
-RUNNERS_UP_DUE = 1_000_000  # work before recent strings are worth an evaluation each
+OFFER_EVERY = 200  # work for each part between recent strings, whose evaluation then costs 2%
+FIRST_OFFER = 1_000_000  # and this much more, which spares the shortest runs
 GAIN = 0.5  # the paper's 1 would leave a search that is behind too little to catch up
 
 # A turn is one of the paper's four events. It worsens if another search made the last record.
@@ -48,7 +49,7 @@ class ModelSolver:
     def __init__(self, parts: Parts, sign: float, random: Random, *, stated: bool) -> None:
         self.start: Words  # set before the first step
         self.best = self._handed = Best(NO_STANDING, None, False)
-        self.work = self._due = 0.0
+        self.work = self._due = self._offered_at = 0.0
         self._parts, self._sign, self._stated = parts, sign, stated
         self._exact: Elimination | None = Elimination(parts, sign)
         self._planning = 0  # steps so far, until the plan is done
@@ -81,7 +82,10 @@ class ModelSolver:
         moves = 0 if seeking or self._planning else moves
         if self.best is not before:
             return self.best.row, moves
-        return entry.search.recent_row() if self.work > RUNNERS_UP_DUE else None, moves
+        if self.work < self._offered_at + OFFER_EVERY * self._parts.n_conjunctions + FIRST_OFFER:
+            return None, moves
+        self._offered_at = self.work
+        return entry.search.recent_row(), moves
 
     def improve(self, budget: float) -> Words | None:
         """The best record before the work has doubled, within a budget for all the work."""
