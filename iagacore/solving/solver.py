@@ -16,7 +16,7 @@ from iagacore.checks import Words
 from iagacore.solving.entrants import Entrants
 from iagacore.solving.search import NO_STANDING, Search, Standing
 
-FIRST_ROUND = 4_000  # short, since a small budget of moves must see results
+FIRST_ROUND = 3_000  # short, since a small budget of moves must see results
 LONGEST_ROUND = 20_000_000  # or slice of an exact solution; the clock is read between them
 CHEAP_CELLS = 2**15  # an exact solution this small, or 2,048 cells a bit, comes before any search
 MOST_MOVES_BEFORE_EXACT = 500_000  # well within the default budget
