@@ -12,7 +12,7 @@ from iagacore._core.engine.engine import Engine
 from iagacore._core.fitness.fitness import Fitness
 from iagacore.checks import Words
 from iagacore.evaluation.objective import Caller
-from iagacore.problems import Problem
+from iagacore.problems.statement import statement_of
 
 if TYPE_CHECKING:
     from iagacore.evaluation.pools import Pool
@@ -90,7 +90,7 @@ class Parallel(Direct):
             queues_ahead=not journalled,
         )
         self.asynchronous, self.is_serial, self._timed = False, False, timed
-        self.can_end_workers = type(pool).__name__ == "Processes"
+        self.can_end_workers = pool.can_end_workers
         # A few strings each even out their durations, but larger batches cost evaluations.
         self.batch_size = pool.size * max(1, min(4, 16 // pool.size)) if pool.size > 1 else 1
         self.batch_size = max(self.batch_size, VECTORIZED_BATCH * caller.vectorized)
@@ -147,6 +147,5 @@ def evaluator_for(
             return Parallel(caller, pool, timed=bool(timeout), journalled=journalled)
     if caller.vectorized:
         return Vectorized(caller)
-    objective = caller.objective
-    is_compiled = isinstance(objective, Problem) and objective._compiled
-    return Direct(caller, objective._kernel if is_compiled else None)  # type: ignore[attr-defined]
+    statement = statement_of(caller.objective)
+    return Direct(caller, statement.fitness if statement else None)

@@ -17,6 +17,8 @@ ROUND_TRIP = 0.02  # seconds; a task that took no longer than this to start did 
 class Pool:
     """An executor. If it does not tell its size, that shows in whether tasks have to queue."""
 
+    can_end_workers = False
+
     def __init__(self, executor: Executor, size: int | None = None) -> None:
         self.executor, self._serials = executor, count()
         self.tells_size = bool(size := size or getattr(executor, "_max_workers", None))

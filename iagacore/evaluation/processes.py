@@ -31,6 +31,8 @@ EXIT_SECONDS = 2.0  # for an idle worker to flush its files and leave
 
 
 class Processes(Threads):
+    can_end_workers = True
+
     def __init__(self, size: int, timeout: float | None) -> None:
         super().__init__(size)
         self._timeout = timeout

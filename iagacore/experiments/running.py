@@ -19,6 +19,7 @@ from iagacore.evaluation.workers import Workers
 from iagacore.experiments.tables import Run, Study
 from iagacore.methods import METHODS, Method, method_from
 from iagacore.problems import Problem
+from iagacore.problems.statement import as_black_box
 from iagacore.progress import Progress
 from iagacore.run.optimize import optimize
 from iagacore.run.options import Options, check_options
@@ -161,7 +162,7 @@ def _run(cell: Cell, key: int, run: int, as_papers: bool) -> Run:
     if cell.to_optimum:
         options["target"] = objective.optimum  # type: ignore[attr-defined]
     if isinstance(objective, Problem) and not as_papers:
-        objective = objective._as_black_box()
+        objective = as_black_box(objective)
     began = perf_counter()
     result = optimize(objective, n_bits, sense, options)
     return Run.of(cell.method, cell.problem, run, seed, sense, result, perf_counter() - began)

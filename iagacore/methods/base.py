@@ -44,6 +44,7 @@ class Strategy:
     """A method at work: its compiled kernel, and its part in Python."""
 
     adapts = False  # whether `adapt` is due after every generation
+    uses_structure = False  # that a problem states
     width: int | None = None  # strings at a time, unless it proposes whole generations
 
     def __init__(self, kernel: Proposer) -> None:

@@ -1,9 +1,8 @@
 """What all built-in problems share."""
 
 from abc import ABC, abstractmethod
-from copy import copy
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +16,8 @@ from iagacore._core.solvers.elimination import Elimination
 from iagacore.checks import BitArray, Floats, Ints, Sense
 
 Layout = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # starts, items, and numbers
+
+WORK_AT_ONCE = 20_000_000  # Ctrl-C is heard between such slices
 
 
 class Problem(ABC):
@@ -32,7 +33,7 @@ class Problem(ABC):
     sense: Sense = "max"
     _counts = False  # whether every value is a whole number
     _known_optimum: float | None = None  # without search
-    _veiled = False
+    _is_black_box = False
 
     def __init__(self, n_bits: int) -> None:
         self.n_bits = checks.integer("n_bits", n_bits, 1, checks.MAX_BITS)
@@ -67,11 +68,6 @@ class Problem(ABC):
     def _sign(self) -> float:
         return 1.0 if self.sense == "max" else -1.0
 
-    @property
-    def _compiled(self) -> bool:
-        """A subclass that computes its own values is an ordinary function."""
-        return type(self).__call__ is Problem.__call__
-
     @cached_property
     def _kernel(self) -> Fitness:
         return self._compile()
@@ -84,12 +80,6 @@ class Problem(ABC):
         for array in [self.n_bits, *self._data()]:
             digest.update(np.append(np.size(array), array).astype("<f8").data)
         return digest.hexdigest()
-
-    def _as_black_box(self) -> Self:
-        """A twin that is searched, cached and budgeted like any function, only faster."""
-        twin = copy(self)
-        twin._veiled, twin._kernel = True, self._kernel
-        return twin
 
     def _values(self, x: ArrayLike) -> Floats:
         return self._kernel.evaluate(x)
@@ -141,8 +131,13 @@ class Structured(Problem):
         return [self._constant, self._divisor, *(self._conjunctions or ()), *(self._tables or ())]
 
     def _optimal_string(self) -> BitArray | None:
-        plan = Elimination(self._parts, self._sign)
-        return unpack(plan.solve(), self.n_bits)[0] if plan.cells else None
+        exact = Elimination(self._parts, self._sign)
+        while not exact.plan(WORK_AT_ONCE):
+            pass
+        row = None
+        while exact.cells and row is None:
+            row = exact.solve(WORK_AT_ONCE)
+        return None if row is None or not exact.certifies(row) else unpack(row, self.n_bits)[0]
 
 
 def starts_of(lengths: ArrayLike) -> NDArray[np.intc]:

@@ -27,7 +27,7 @@ from iagacore.evaluation.evaluators import (
 )
 from iagacore.evaluation.objective import Caller, is_ioh, stated_bits
 from iagacore.methods.auto.auto import MOST_BITS_OUT
-from iagacore.problems import Problem
+from iagacore.problems.statement import Statement, statement_of
 from iagacore.run.checkpoint import Checkpoint
 from iagacore.run.loop import Loop
 from iagacore.run.options import Options, RunOptions, Setup, as_batch, check_options
@@ -200,7 +200,7 @@ class Optimizer(Generic[R]):
             raise RuntimeError("the optimizer is in the middle of a run")
 
     def _search(self, objective: Callable[[Any], Any], options: RunOptions) -> None:
-        setup, problem = self._setup, objective if isinstance(objective, Problem) else None
+        setup, statement = self._setup, statement_of(objective)
         if is_ioh(objective) and self._options.get("dtype") is None:
             space = BitSpace(self.n_bits, self._options.get("n_ones"), int)
             self._setup = setup = replace(setup, space=space)
@@ -213,7 +213,7 @@ class Optimizer(Generic[R]):
             journalled=self._checkpoint is not None,
         )
         with closing(evaluator):
-            run = self._begin(evaluator, problem, options)
+            run = self._begin(evaluator, statement, options)
             if isinstance(evaluator, Parallel) and run.strategy.width is not None:
                 fixed = self._options.get("seed"), getattr(setup.method, "batch_size", None)
                 chosen = options.get("asynchronous")
@@ -230,28 +230,27 @@ class Optimizer(Generic[R]):
                 loop.save()
                 loop.close()
 
-    def _begin(self, evaluator: Direct, problem: Problem | None, options: RunOptions) -> Run:
-        compiled = problem if problem and problem._compiled else None
+    def _begin(self, evaluator: Direct, statement: Statement | None, options: RunOptions) -> Run:
         run, checkpoint = self._run, self._checkpoint
         if run and self._begun and (run.archive.nfev or run.engine.n_out):
-            if run.problem is not compiled and _digest(run.problem) != _digest(compiled):
+            if run.statement != statement and _digest(run.statement) != _digest(statement):
                 raise ValueError("the search so far was on another objective: use a new Optimizer")
             return run
-        plan, digest = Plan.of(evaluator.batch_size, options, problem), None
+        plan, digest = Plan.of(evaluator.batch_size, options, statement), None
         if checkpoint:
-            checkpoint.check_objective(evaluator, digest := _digest(compiled))
+            checkpoint.check_objective(evaluator, digest := _digest(statement))
         # Moves that were made against the clock are not made again: it goes on from their best.
         afresh = bool(checkpoint and checkpoint.n_moves and options.get("max_time"))
-        self._run = self._build(plan, problem, following=not afresh)
+        self._run = self._build(plan, statement, following=not afresh)
         self._commit(self._run, digest)
         return self._run
 
-    def _build(self, plan: Plan, problem: Problem | None, *, following: bool = True) -> Run:
+    def _build(self, plan: Plan, statement: Statement | None, *, following: bool = True) -> Run:
         setup, checkpoint, key = self._setup, self._checkpoint, self._key
         if checkpoint:
             plan, key = checkpoint.plan(plan), key + (0 if following else checkpoint.n_moves)
         earlier = Rows.of(self._run.archive) if self._run and not checkpoint else None
-        run = Run(setup, key, plan, problem, journalled=bool(checkpoint or earlier))
+        run = Run(setup, key, plan, statement, journalled=bool(checkpoint or earlier))
         if checkpoint:
             checkpoint.restore(run, following=following)
             earlier = checkpoint.contents.rows
@@ -330,5 +329,5 @@ def _warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=depth + 1)
 
 
-def _digest(problem: Problem | None) -> str | None:
-    return problem._digest if problem else None
+def _digest(statement: Statement | None) -> str | None:
+    return statement.digest if statement else None

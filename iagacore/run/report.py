@@ -1,12 +1,13 @@
 """From a run to its result."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from iagacore.model import Model
-from iagacore.run.result import Evaluations, Front, Result
+from iagacore.run.result import Evaluations, Front, Result, Standings
 from iagacore.run.run import Run
 
 MESSAGES = {
@@ -51,7 +52,7 @@ def _result(run: Run, stop: str | None) -> Result:
         message=_message(run, stop, found=not math.isnan(value)),
         proven=stop == "proven"
         or (exhausted and (math.isnan(value) or bool(run.is_repeatable())))
-        or _is_known_optimum(run, value),
+        or value == run.known_optimum,
         _standings=standings,
         _history=history,
         _sign=sign,
@@ -59,6 +60,7 @@ def _result(run: Run, stop: str | None) -> Result:
         _trace=run.trace.snapshot(archive.nfev),
         _sites=run.strategy.sites(),
         _model=_model(run),
+        _widen=_widener(run),
     )
 
 
@@ -85,7 +87,15 @@ def _message(run: Run, stop: str | None, *, found: bool) -> str:
     return f"there is {lack}" if stop == "proven" else f"found {lack}; {MESSAGES[stop]}"
 
 
-def _model(run: Run) -> "partial[Model] | None":
+def _widener(run: Run) -> Callable[[Standings, int], Standings] | None:
+    if not (run.statement and run.strategy.uses_structure):
+        return None
+    from iagacore.solving import with_runners_up
+
+    return partial(with_runners_up, run.statement, run.setup.signs[0])
+
+
+def _model(run: Run) -> Callable[[], Model] | None:
     if (polynomial := run.strategy.polynomial()) is None:
         return None
     packed, values = run.archive.scored(run.archive.count - N_RECENT)
@@ -94,10 +104,3 @@ def _model(run: Run) -> "partial[Model] | None":
         return None
     sign, space = run.setup.signs[0], run.setup.space
     return partial(Model, polynomial, sign, space, packed[finite], values[finite, 0])
-
-
-def _is_known_optimum(run: Run, value: float) -> bool:
-    problem = run.problem
-    if problem is None or problem._known_optimum is None or problem._sign != run.setup.signs[0]:
-        return False
-    return value == problem._sign * problem._known_optimum

@@ -17,6 +17,8 @@ from iagacore.space import Space
 
 MOST_SHOWN = 20  # rows of a front
 
+Standings = list[tuple[bytes, float]]  # packed strings and their signed values, best first
+
 
 class Solution(NamedTuple):
     x: Any
@@ -85,7 +87,8 @@ class Result(Outcome):
     fun: float
     x: Any
     proven: bool
-    _standings: list[tuple[bytes, float]]
+    _standings: Standings
+    _widen: Callable[[Standings, int], Standings] | None  # by what stated structure gives for free
     _history: bytes
     _sign: float
     _sites: Callable[[], Series]
@@ -117,9 +120,11 @@ class Result(Outcome):
 
     def top(self, k: int = 10) -> list[Solution]:
         """Up to `k` distinct feasible strings with their values, best first. At most 100."""
+        k = checks.integer("k", k, 0, N_KEPT)
+        standings = self._widen(self._standings, k) if self._widen else self._standings[:k]
         return [
             Solution(self._evaluations.space.one(packed), self._sign * value)
-            for packed, value in self._standings[: checks.integer("k", k, 0, N_KEPT)]
+            for packed, value in standings
             if not math.isnan(value)
         ]
 

@@ -14,7 +14,7 @@ from iagacore._core.gate.cache import Cache
 from iagacore._core.gate.gate import Gate
 from iagacore.checks import Words
 from iagacore.methods.base import Strategy, Task
-from iagacore.problems import Problem
+from iagacore.problems.statement import Statement
 from iagacore.run.audit import Audit
 from iagacore.run.options import RunOptions, Setup
 from iagacore.run.trace import Trace
@@ -32,22 +32,20 @@ class Plan:
     expensive: bool
 
     @classmethod
-    def of(cls, batch_size: int, options: RunOptions, problem: Problem | None = None) -> "Plan":
-        built_in = problem is not None and problem._compiled
+    def of(cls, batch_size: int, options: RunOptions, statement: Statement | None = None) -> "Plan":
+        built_in = statement is not None and statement.fitness is not None
         return cls(batch_size, not built_in and (options.get("max_evals") or 0) <= MOST_THOUGHTFUL)
 
 
 class Run:
     def __init__(
-        self, setup: Setup, key: int, plan: Plan, problem: Problem | None, *, journalled: bool
+        self, setup: Setup, key: int, plan: Plan, statement: Statement | None, *, journalled: bool
     ) -> None:
-        """A `problem` lends its hard constraints, and more unless it computes its own values."""
         self.setup, self.plan, space, random = setup, plan, setup.space, Random(key)
-        self.problem = problem if problem and problem._compiled else None
-        self._built_in = self.problem is not None and not self.problem._veiled
+        self.statement, self._built_in = statement, statement is not None and statement.is_open
+        self.known_optimum = statement.known_optimum(setup.signs[0]) if statement else None
         # The searches on stated structure know nothing of other restrictions.
-        plain = self._built_in and not (setup.restricted or setup.noisy)
-        stated = problem._parts if problem and plain else None
+        stated = statement.parts if statement and not (setup.restricted or setup.noisy) else None
         cached = setup.method._needs_cache(stated, repeats=self._built_in or setup.noisy)
         keeps = cached or journalled or setup.noisy or setup.y0 is not None
         self.archive = Archive(space.n_bits, setup.signs, noisy=setup.noisy, keeps=keeps)
@@ -56,7 +54,7 @@ class Run:
             random.getrandbits(64),
             decode=None if space.is_boolean else space.decode,
             constraint=setup.constraints.function if setup.constraints else None,
-            hard=problem._kernel if problem and problem._kernel.constrained else None,
+            hard=statement.hard if statement else None,
             cache=Cache((space.n_bits + 63) // 64) if cached else None,
         )
         self.audit = Audit(self.archive) if setup.noisy else None
@@ -88,7 +86,7 @@ class Run:
 
     def set_limits(self, options: RunOptions, *, defaults: bool) -> int | None:
         """Return the most evaluations, if they are limited."""
-        engine, problem, sign = self.engine, self.problem, self.setup.signs[0]
+        engine, sign = self.engine, self.setup.signs[0]
         max_evals, patience = options.get("max_evals"), options.get("patience")
         engine.max_generations = NO_LIMIT
         if defaults and not (max_evals or patience or options.get("max_time")):
@@ -97,9 +95,9 @@ class Run:
         engine.max_evals = int(min(max_evals or NO_LIMIT, NO_LIMIT))
         engine.patience = int(min(patience or NO_LIMIT, NO_LIMIT))
         engine.may_stall = not options.get("max_time")
-        own_terms = problem and problem._sign == sign and not self.setup.restricted
-        target = options.get("target", problem._known_optimum if problem and own_terms else None)
-        target = math.nan if target is None else sign * float(target)
+        target = math.nan if (given := options.get("target")) is None else sign * float(given)
+        if "target" not in options and self.known_optimum is not None and not self.setup.restricted:
+            target = self.known_optimum
         engine.confirmed &= target <= engine.target
         engine.target = target
         return int(max_evals) if max_evals else None
@@ -114,7 +112,7 @@ class Run:
 
     def is_repeatable(self) -> bool | None:
         """Whether the best string had the same value a second time; None until it has had one."""
-        if self.problem:
+        if self.statement and self.statement.fitness:
             return True
         packed, values, entries = self.archive.read(0)
         own = values[(packed == self._best_string()).all(1), 0]

@@ -110,7 +110,7 @@ def test_the_journal_of_another_run_is_refused_untouched(path, change, cause):
 def test_other_files_are_refused_untouched(path, content):
     if content == "newer":
         ic.maximize(rugged, 9, max_evals=5, checkpoint=path)
-        content = "PRAGMA user_version = 2"
+        content = "PRAGMA user_version = 3"
     if isinstance(content, bytes):
         path.write_bytes(content)
     else:

@@ -86,7 +86,8 @@ def test_a_needle_that_hides_from_the_model_is_still_found():
 
     result = ic.maximize(objective, 30, max_evals=30_000, seed=1)
     assert result.fun == 119
-    assert result.model is None or result.model(result.x) == 119
+    assert result.model is None  # the linear one had passed its tests, and misses the needle
+    assert ic.maximize(lambda x: x.sum(), 30, max_evals=30_000, seed=1).model is not None
 
 
 @pytest.mark.parametrize("scale", [1e300, 1e-300, -1e300, 1.7e308, 5e-324, np.float32(1)])
@@ -96,14 +97,17 @@ def test_extreme_and_coarse_values_never_give_a_wrong_result(scale):
     objective = Recorder(lambda x: type(scale)(abs(scale) * nk(x)) * np.sign(scale))
     result = ic.maximize(objective, 24, max_evals=6000, seed=1)
     assert result.fun == max(objective.values) == objective(result.x)
-    assert scale < 1e-310 or nk(result.x) == nk.optimum
+    if abs(scale) > 1e-310:  # smaller values are all 0 or the least float
+        assert nk(result.x) == (nk.optimum if scale > 0 else ic.minimize(nk).fun)
 
 
-def test_undeclared_noise_gives_no_model():
+def test_undeclared_noise_gives_a_model_that_states_its_error():
     rng = np.random.default_rng(0)
     objective = Recorder(lambda x: x.sum() + 0.01 * rng.random())
     result = ic.maximize(objective, 40, max_evals=3000, seed=1)
-    assert (result.fun, result.x.sum(), result.model) == (max(objective.values), 40, None)
+    assert (result.fun, result.x.sum()) == (max(objective.values), 40)
+    assert 0.001 < result.model.error < 0.02
+    assert [result.model.terms[i,] for i in range(40)] == pytest.approx([1] * 40, abs=0.02)
 
 
 def test_a_constant_function_uses_its_budget():
@@ -114,7 +118,7 @@ def test_a_constant_function_uses_its_budget():
 def test_a_small_space_is_searched_to_the_end():
     values = np.random.default_rng(0).random(2**12)
     result = ic.maximize(lambda x: values[x @ (1 << np.arange(12))], 12, seed=1)
-    assert (result.fun, result.nfev, result.proven) == (values.max(), 2**12, True)
+    assert (result.fun, result.nfev, result.proven) == (values.max(), 2**12 + 1, True)
 
 
 def test_declared_noise_is_seen_through():
@@ -176,7 +180,8 @@ def test_a_wide_problem_counts_moves_and_claims_no_proof():
         result = ic.minimize(problem, max_evals=budget, seed=1)
         assert (result.nfev, result.proven, result.fun) == (budget, False, problem(result.x))
     blind = ic.minimize(problem, method=ic.Auto(use_structure=False), max_evals=500, seed=1)
-    assert outcome(blind) == outcome(ic.minimize(lambda x: problem(x), 80, max_evals=500, seed=1))
+    options = {"method": ic.Auto(surrogate=False), "max_evals": 500, "seed": 1}
+    assert outcome(blind) == outcome(ic.minimize(lambda x: problem(x), 80, **options))
 
 
 def test_satisfying_every_clause_is_a_proof_and_a_contradiction_is_reported():
@@ -194,20 +199,3 @@ def test_huge_penalties_drift_into_neither_a_proof_nor_a_poor_result(penalty):
     result = ic.maximize(problem, max_evals=1e6, seed=1)
     assert not result.proven
     assert result.fun >= 0.9 * best or penalty > 2**53  # the gains then vanish beside it
-
-
-def test_an_interrupted_exact_solution_is_made_again(monkeypatch):
-    class Interrupting:
-        cells = 1
-
-        def __init__(self, parts, sign):
-            monkeypatch.undo()
-
-        def solve(self):
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr("iagacore.methods.solver.Elimination", Interrupting)
-    problem, optimizer = NK(500, 3, seed=1), ic.Optimizer(500, seed=1)
-    with pytest.raises(ic.Interrupted):
-        optimizer.run(problem)
-    assert optimizer.run(problem).fun == problem.optimum

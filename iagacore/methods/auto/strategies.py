@@ -7,14 +7,14 @@ import numpy as np
 from iagacore._core.fitness.parts import Parts
 from iagacore._core.searches.portfolio import Portfolio
 from iagacore._core.searches.search import SharedState
-from iagacore._core.solvers.relay import Relay
+from iagacore._core.solvers.method import SolverMethod
 from iagacore.adaptation.ras import RAS
 from iagacore.adaptation.records import defeats
 from iagacore.checks import Series
 from iagacore.methods.auto import shares
 from iagacore.methods.base import Strategy, Task
-from iagacore.methods.solver import ModelSolver
 from iagacore.model import Polynomial
+from iagacore.solving import ModelSolver
 
 
 def _series(samples: Sequence[dict[str, float]]) -> Series:
@@ -79,11 +79,12 @@ class BlackBox(Strategy):
 class Stated(Strategy):
     """Nothing to learn: solve the problem's own model. One move counts as one evaluation."""
 
+    uses_structure = True
     summarize = staticmethod(_series)
 
     def __init__(self, task: Task, parts: Parts) -> None:
         self._solver = ModelSolver(parts, task.sign, task.random, stated=True)
-        super().__init__(Relay(task.n_bits, self._solver, task.seed()))
+        super().__init__(SolverMethod(task.n_bits, self._solver, task.seed()))
 
     def sample(self) -> dict[str, float]:
         return self._solver.shares()

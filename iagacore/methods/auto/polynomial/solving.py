@@ -9,8 +9,8 @@ from iagacore._core.model.feasible import FeasibleAnnealing
 from iagacore._core.searches.search import SharedState
 from iagacore.checks import Floats, Steps, Words
 from iagacore.constraints import Linear
-from iagacore.methods.solver import ModelSolver
 from iagacore.model import Polynomial
+from iagacore.solving import ModelSolver
 
 # In the solvers' rough machine operations:
 FIRST_WORK = 2e4  # for each locus of each term

@@ -1,8 +1,15 @@
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 
 from iagacore._core.base.bits cimport get_bit
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
+from iagacore._core.base.score cimport Score
+
+
+cdef inline int heed(Py_ssize_t part) except -1:
+    """Let Ctrl-C into a pass over the parts that sets something up."""
+    return 0 if part & 0xFFF else PyErr_CheckSignals()
 
 
 cdef class Parts(Arena):
@@ -24,6 +31,7 @@ cdef class Parts(Arena):
 
     cdef int read_conjunctions(self, starts, literals, weights) except -1
     cdef int read_tables(self, starts, loci, cells) except -1
+    cdef Score score(self, const word* row, double sign, bint* perfect) noexcept nogil
     cdef inline bint is_hard(self, Py_ssize_t conjunction) noexcept nogil:
         return self.weights[conjunction] == -INFINITY
 

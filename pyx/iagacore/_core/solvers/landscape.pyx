@@ -1,7 +1,7 @@
 """A sum of parts arranged by locus, so that a flip visits only its own parts."""
 cimport cython
 
-from iagacore._core.base.bits cimport get_bit
+from iagacore._core.fitness.parts cimport heed
 
 cdef enum:
     MAX_DENSE_BITS = 4096
@@ -24,26 +24,6 @@ cdef class Landscape(Arena):
         self.fold()
         self.link()
 
-    cdef double value(self, const word* row, bint* perfect) noexcept nogil:
-        """Of the soft parts, summed afresh. It is `perfect` if every part is at its best."""
-        cdef double cell, total = 0
-        cdef Py_ssize_t index
-        cdef int held, flawless = True
-        for c in range(self.parts.n_conjunctions):
-            held = 1
-            for literal in self.parts.literals[self.parts.starts[c]:self.parts.starts[c + 1]]:
-                held &= get_bit(row, literal >> 1) == literal & 1
-            cell = 0 if self.parts.is_hard(c) else self.sign * self.parts.weights[c]
-            total, flawless = total + held * cell, flawless & (held == (cell > 0))
-        for t in range(self.parts.n_tables):
-            index = self.parts.offsets[t] + self.parts.index(t, row)
-            cell = self.sign * self.parts.cells[index]
-            total, index = total + cell, self.parts.offsets[t]
-            while flawless and index < self.parts.offsets[t + 1]:
-                flawless, index = self.sign * self.parts.cells[index] <= cell, index + 1
-        perfect[0] = flawless
-        return total
-
     cdef int fold(self) except -1:
         """Multiply short conjunctions out into base + linear + pairs."""
         cdef Parts parts = self.parts
@@ -54,6 +34,7 @@ cdef class Landscape(Arena):
         self.linear = <double*>self.alloc(n, sizeof(double))
         self.pair_starts = <int*>self.alloc(n + 2, sizeof(int))
         for c in range(parts.n_conjunctions):
+            heed(c)
             if self.folds_pairs and parts.starts[c + 1] - parts.starts[c] == 2:
                 self.pair_starts[(parts.literals[parts.starts[c]] >> 1) + 2] += 1
                 self.pair_starts[(parts.literals[parts.starts[c] + 1] >> 1) + 2] += 1
@@ -67,6 +48,7 @@ cdef class Landscape(Arena):
             self.pair_weights = <double*>self.alloc(n_ends, sizeof(double))
             self.work += <double>n_ends / n
         for c in range(parts.n_conjunctions):
+            heed(c)
             if not self.is_folded(c):
                 continue
             literal, weight = parts.literals + parts.starts[c], self.sign * parts.weights[c]
@@ -94,6 +76,7 @@ cdef class Landscape(Arena):
         cdef int* cursors = <int*>self.alloc(n + 2, sizeof(int))
         cdef int locus, end
         for c in range(parts.n_conjunctions):
+            heed(c)
             for i in range(parts.starts[c], parts.starts[c if self.is_folded(c) else c + 1]):
                 cursors[(parts.literals[i] >> 1) + 2] += 1
         accumulate(cursors, n)
@@ -101,6 +84,7 @@ cdef class Landscape(Arena):
         self.conjunction_links = <Link*>self.alloc(cursors[n + 1], sizeof(Link))
         self.work += 6.0 * cursors[n + 1] / n
         for c in range(parts.n_conjunctions):
+            heed(c)
             for i in range(parts.starts[c], parts.starts[c if self.is_folded(c) else c + 1]):
                 locus = parts.literals[i] >> 1
                 self.conjunction_links[cursors[locus + 1]] = Link(<int>c, parts.literals[i] & 1)
