@@ -1,5 +1,8 @@
+import os
+import signal
 import subprocess
 import sys
+import time
 from itertools import product
 
 import numpy as np
@@ -15,6 +18,14 @@ def rugged(x):
     x = np.asarray(x, dtype=np.int64)
     weights = np.arange(x.shape[-1]) * 7 % 11 - 4
     return x @ weights + (x * np.roll(x, 3, -1)) @ weights[::-1] + (x @ weights**2) % 5
+
+
+def dying(x):
+    return os.kill(os.getpid(), signal.SIGKILL) if x[:3].all() else x.sum()
+
+
+def hanging(x):
+    return time.sleep(1e5) if x[:3].all() else x.sum()
 
 
 class Recorder:

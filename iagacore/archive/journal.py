@@ -32,6 +32,7 @@ class Journal:
         self.path = Path(path).expanduser().resolve()
         self._log = Path(f"{self.path}-wal")
         self._writing = self._unsynced = False
+        self._log_id: int | None = None
         self._sync_credit, self._credited_at = 0.0, monotonic()
 
     def __del__(self) -> None:
@@ -53,6 +54,7 @@ class Journal:
     def writing(self) -> "Iterator[Connection]":
         """One transaction. A file that is only read or refused stays as it was."""
         with explained(self.path):
+            self._check_log()
             database = self._open()
             if not self._writing:
                 if (version := version_of(database, self.path)) < formats.VERSION:
@@ -64,10 +66,7 @@ class Journal:
             with database:
                 yield database
             self._unsynced = True
-            if not self._log.exists():
-                # Our locks were dropped, and another program took itself for the last user.
-                # Closing writes the log that it removed into the file.
-                self._disconnect()
+            self._check_log()
 
     def sync(self) -> None:
         """Move the log into the file and onto the disk, unless that has taken its share."""
@@ -92,7 +91,22 @@ class Journal:
         self._lock.release()
         self._lock = None
 
+    def _check_log(self) -> None:
+        """Once a copy has dropped SQLite's locks, a visitor may remove the log as its last user.
+
+        Closing then writes what we still hold of it into the file.
+        """
+        if self._writing:
+            now = -1
+            with suppress(FileNotFoundError):
+                now = self._log.stat().st_ino
+            if now == -1 or self._log_id not in (None, now):
+                self._disconnect()
+            else:
+                self._log_id = now
+
     def _disconnect(self) -> None:
+        self._log_id = None
         connection, self._connection, self._writing = self._connection, None, False
         if connection:
             connection.close()

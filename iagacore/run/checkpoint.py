@@ -83,7 +83,8 @@ class Checkpoint:
         if not follows:
             telling.credit(engine, self.n_moves)
         positions = run.archive.read(run.archive.count - STRIDE)[2]["position"]
-        self._shift = max(0, int(rows.positions.max(initial=0) - positions.max(initial=0)))
+        reached = positions.max(initial=0) if follows else -1  # new rows must sort after old ones
+        self._shift = max(0, int(rows.positions.max(initial=0) - reached))
         self._n_rows, self._offset = len(rows), len(rows) + 1 - run.archive.count
         self._pending, self._progress = {-1}, (engine.ledger.n_steps, self.n_moves)
         run.archive.n_saved = run.archive.count

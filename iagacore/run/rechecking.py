@@ -8,7 +8,7 @@ import numpy as np
 from iagacore._core.archive.archive import Status
 from iagacore._core.gate.values import as_values, as_violation
 from iagacore.archive.rows import Rows
-from iagacore.checks import Floats, Ints
+from iagacore.checks import BitArray, Floats, Ints
 from iagacore.evaluation.evaluators import Direct
 from iagacore.run.options import Setup
 
@@ -21,8 +21,7 @@ DEADLY = ("WorkerLost", "WorkerTimeout")  # errors that only our own processes c
 
 def mismatch(rows: Rows, setup: Setup, evaluator: Direct) -> str | None:
     """Evaluate the best string and two others again. Values from elsewhere need not repeat."""
-    rows = rows.settled() if (rows.statuses == Status.CORRECTION).any() else rows
-    paid = np.flatnonzero((rows.statuses == Status.PAID) & np.isfinite(rows.values).all(1))
+    paid = _paid(rows, np.isfinite(rows.values).all(1))
     ranked = paid[np.unique(-setup.signs[0] * rows.values[paid, 0], return_index=True)[1]]
     thirds = np.array_split(ranked, N_CHECKED)
     chosen = [row for third in thirds for row in islice(_feasible(rows, third, setup), 1)]
@@ -44,10 +43,7 @@ def mismatch(rows: Rows, setup: Setup, evaluator: Direct) -> str | None:
 
 def recovered(rows: Rows, setup: Setup, evaluator: Direct) -> tuple[Ints, Rows]:
     """Try a few failures again. If any gives a value: the rows to refund, and the new ones."""
-    failed = (rows.statuses == Status.PAID) & rows.failed
-    corrected = set(rows[np.flatnonzero(rows.statuses == Status.CORRECTION)].strings())
-    failures = np.flatnonzero(failed)
-    failures = failures[[string not in corrected for string in rows[failures].strings()]]
+    failures = _paid(rows, rows.failed)
     safe = [
         row
         for row in failures[::-1].tolist()
@@ -61,6 +57,13 @@ def recovered(rows: Rows, setup: Setup, evaluator: Direct) -> tuple[Ints, Rows]:
     return failures, Rows(
         old.packed, values[valued], old.positions, old.statuses, 0 * old.steps, {}
     )
+
+
+def _paid(rows: Rows, among: BitArray) -> Ints:
+    """The rows that hold what the objective gave."""
+    paid = np.flatnonzero(among & (rows.statuses == Status.PAID))
+    corrected = set(rows[np.flatnonzero(rows.statuses == Status.CORRECTION)].strings())
+    return paid[[x not in corrected for x in rows[paid].strings()]] if corrected else paid
 
 
 def _measure(rows: Rows, chosen: list[int], evaluator: Direct, *, forgiving: bool) -> Floats:

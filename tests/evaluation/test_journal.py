@@ -1,9 +1,11 @@
+import itertools
+import os
 import shutil
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,7 @@ import pytest
 from helpers import Recorder, outcome, python, rugged
 
 import iagacore as ic
-from iagacore.problems import NK, QUBO
+from iagacore.problems import NK, QUBO, MaxSAT
 
 TESTS = Path(__file__).parent.parent
 
@@ -221,3 +223,158 @@ def test_a_forgiven_failure_does_not_condemn_the_journal(path):
     ic.maximize(rugged, 30, max_evals=50, checkpoint=path)
     flaky = Recorder(lambda x: int(rugged(x)) // (len(flaky) > 1))
     assert ic.maximize(flaky, 30, max_evals=60, checkpoint=path, on_error="worst").nfev == 60
+
+
+@pytest.fixture
+def killed(path):
+    """Release 0.1 was killed in its thirteenth evaluation, and all its rows are in the log."""
+    for suffix in ("", "-wal"):
+        shutil.copyfile(TESTS / "fixtures" / f"killed-v1.db{suffix}", f"{path}{suffix}")
+    return path
+
+
+def test_a_version_1_file_with_its_log_resumes_without_paying_again(killed):
+    X, y = ic.read_journal(killed)
+    assert (len(y), (rugged(X) == y).all()) == (12, True)
+    objective = Recorder()
+    assert ic.maximize(objective, 30, max_evals=20, checkpoint=killed).nfev == 20
+    assert len(objective) == 3 + 8
+    assert (ic.read_journal(killed)[0][:12] == X).all()
+    assert outcome(ic.maximize(rugged, 30, max_evals=20, checkpoint=killed))[2] == 20
+
+
+@pytest.mark.parametrize("statement", ["INSERT INTO", "DROP TABLE", "COMMIT"])
+def test_a_kill_during_migration_loses_nothing(killed, statement):
+    code = """if True:
+        import os, sqlite3, sys, iagacore as ic
+        def connect(*arguments, connect=sqlite3.connect, **options):
+            database = connect(*arguments, **options)
+            def trace(text):
+                seen.append(text)
+                if sys.argv[2] in text and "ALTER TABLE" in "".join(seen):
+                    os._exit(9)
+            database.set_trace_callback(trace)
+            return database
+        sqlite3.connect, seen = connect, []
+        ic.Optimizer(30, checkpoint=sys.argv[1]).ask()
+    """
+    with python(code, killed, statement) as child:
+        assert child.wait() == 9
+    assert len(ic.read_journal(killed)[1]) == 12
+    assert ic.maximize(rugged, 30, max_evals=14, checkpoint=killed).nfev == 14
+
+
+def test_a_version_2_file_opens_whole(path):
+    shutil.copyfile(TESTS / "fixtures" / "journal-v2.db", path)
+    space = {"mode": ["a", "b"], "size": ic.When(ic.Int(1, 99, log=True), mode="b")}
+    space["rate"] = ic.Float(0, 1)
+    strings, values = ic.read_journal(path)
+    assert strings[:2] == [{"mode": "a", "rate": 0.5}, {"mode": "b", "size": 7, "rate": 0.25}]
+    assert values.tolist() == [[0.5, 0], [9, 9]] + [
+        [s["rate"], s.get("size", 0)] for s in strings[2:]
+    ]
+    with ic.Optimizer(space, sense=("max", "min"), checkpoint=path) as optimizer:
+        assert (len(values), optimizer.result.nfev, len(optimizer.pending)) == (10, 8, 2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_copying_and_reading_a_live_journal_lose_nothing(path):
+    code = """if True:
+        import os, shutil, subprocess, sys, time, iagacore as ic
+        path, calls = sys.argv[1], []
+        def objective(x):
+            calls.append(time.sleep(0.006))
+            if len(calls) == 10:
+                shutil.copytree(os.path.dirname(path), os.path.dirname(path) + "-copy")
+                peek = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute('ANALYZE settings')"
+                subprocess.run([sys.executable, "-c", peek.replace("ANALYZE", "SELECT * FROM"), path])
+                again = "import sys, iagacore; iagacore.Optimizer(30, checkpoint=sys.argv[1])"
+                print(subprocess.run([sys.executable, "-c", again, path], stderr=-3).returncode)
+                print(len(ic.read_journal(path)[1]), flush=True)
+            return os.kill(os.getpid(), 9) if len(calls) == 40 else x.sum()
+        ic.maximize(objective, 30, checkpoint=path)
+    """
+    assert python(code, path).communicate()[0].split() == ["1", "9"]
+    assert len(ic.read_journal(path)[1]) == 39
+
+
+def test_a_slow_evaluation_reaches_the_file_itself(path):
+    def objective(x):
+        time.sleep(0.5 * (len(counts) < 3))
+        shutil.copyfile(path, path.with_name("copy"))
+        counts.append(len(ic.read_journal(path.with_name("copy"))[1]))
+        return x.sum()
+
+    counts = []
+    ic.maximize(objective, 30, checkpoint=path, max_evals=2)
+    assert counts == [0, 1]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs POSIX permissions")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_read_only_journal_is_read(version, killed):
+    code = """if True:
+        import os, shutil, sqlite3, sys, tempfile, iagacore as ic
+        with tempfile.TemporaryDirectory() as folder:
+            for suffix in ["", "-wal"][: 3 - int(sys.argv[2])]:
+                os.chmod(shutil.copyfile(sys.argv[1] + suffix, f"{folder}/j{suffix}"), 0o444)
+            os.chmod(folder, 0o555)
+            if not os.fork():
+                if os.getuid() == 0:  # root ignores permissions
+                    os.setuid(65534)
+                print(len(ic.read_journal(f"{folder}/j")[1]), flush=True)
+                os._exit(0)
+            os.wait()
+            os.chmod(folder, 0o755)
+    """
+    if version == 2:
+        ic.maximize(rugged, 30, max_evals=12, checkpoint=killed)
+    assert python(code, killed, version).communicate()[0] == "12\n"
+
+
+@pytest.mark.parametrize("jitter", [1e-7, 1e-3])
+def test_an_objective_that_jitters_resumes(path, jitter):
+    rng = np.random.default_rng(0)
+    for budget in (30, 40):
+        objective = Recorder(lambda x: (1000 + x.sum()) * (1 + jitter * rng.normal()))
+        assert ic.minimize(objective, 30, checkpoint=path, max_evals=budget).nfev == budget
+
+
+def test_failures_that_have_passed_are_refunded(path):
+    options = {"checkpoint": path, "max_evals": 60, "seed": 1, "on_error": "worst"}
+    outage = Recorder(lambda x: int(x.sum()) // (len(outage) <= 20))
+    for _ in range(2):
+        with pytest.warns(RuntimeWarning, match="40 evaluations"):
+            ic.maximize(outage, 30, **options)
+    assert len(outage) == 60 + 3 + 3
+    result = ic.maximize(repaired := Recorder(np.sum), 30, **options)
+    assert (len(repaired), result.nfev, len(result.evaluations)) == (3 + 40, 60, 60)
+    assert not np.isnan(ic.read_journal(path)[1]).any()
+    assert outcome(ic.maximize(np.sum, 30, **options)) == outcome(result)
+
+
+def test_moves_against_the_clock_add_up(path):
+    problem = MaxSAT.random(300, 1500, seed=1)
+    runs = [ic.maximize(problem, checkpoint=path, max_time=t) for t in (0.3, 0.05, 0.05)]
+    assert runs[0].nfev < runs[1].nfev < runs[2].nfev
+    assert runs[0].fun <= runs[1].fun <= runs[2].fun
+
+
+@pytest.mark.parametrize("extra", [{}, {"noisy": True}, {"vectorized": True}])
+def test_ctrl_c_at_any_line_writes_no_row_twice_and_the_optimizer_goes_on(tmp_path, extra):
+    for attempt, countdown in enumerate(np.random.default_rng(0).integers(1, 9000, 25).tolist()):
+        lines = itertools.count(-countdown)
+
+        def trace(frame, event, argument, lines=lines):
+            is_ours = "iagacore" in frame.f_code.co_filename
+            if is_ours and frame.f_code.co_name != "run" and not next(lines):
+                raise KeyboardInterrupt
+            return trace
+
+        path, method = tmp_path / str(attempt), ic.Auto(surrogate=attempt % 5 == 0)
+        optimizer = ic.Optimizer(40, checkpoint=path, method=method, max_evals=300, **extra)
+        with suppress(KeyboardInterrupt):
+            sys.settrace(trace)
+            optimizer.run(rugged)
+        sys.settrace(None)
+        assert optimizer.run(rugged).nfev == len(ic.read_journal(path)[1]) == 300

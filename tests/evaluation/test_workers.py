@@ -1,15 +1,17 @@
+import itertools
 import os
+import queue
 import signal
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 
 import joblib
 import numpy as np
 import pytest
-from helpers import outcome, python, rugged
+from helpers import all_strings, dying, hanging, outcome, python, rugged
 
 import iagacore as ic
 
@@ -170,3 +172,121 @@ def test_an_exception_that_cannot_travel_is_described():
 
     with pytest.raises(ic.WorkerError, match=r"(?s)my message.*in objective"):
         ic.maximize(objective, 9, workers=2)
+
+
+@pytest.mark.parametrize(
+    ("objective", "options"),
+    [
+        (dying, {"workers": 2}),
+        (lambda X: [dying(x) for x in X], {"workers": 2, "vectorized": True}),
+        (hanging, {"eval_timeout": 0.3}),
+    ],
+)
+def test_a_string_that_ends_its_worker_ranks_worst_and_is_named(objective, options):
+    x0 = [[1, 1, 1, 0], *all_strings(4)[:12]]
+    options = options | {"x0": x0, "max_evals": 13, "seed": 1}
+    with pytest.warns(RuntimeWarning, match="1 evaluations"):
+        result = ic.maximize(objective, 4, on_error="worst", **options)
+    assert [row["error"] is None for row in result.evaluations] == [False] + [True] * 12
+    with pytest.raises(ic.WorkerError, match="evaluating 1110") as caught:
+        ic.maximize(objective, 4, **options)
+    assert caught.value.result.nfev < 13
+
+
+def test_max_time_ends_a_run_whose_worker_hangs():
+    result = ic.maximize(hanging, 30, workers=2, x0=np.ones(30), max_time=1)
+    assert result.message == "used up max_time"
+
+
+def test_a_timeout_needs_our_processes():
+    with ThreadPoolExecutor(2) as threads, pytest.raises(ValueError, match="eval_timeout needs"):
+        ic.maximize(np.sum, 9, workers=threads, eval_timeout=1)
+
+
+def test_an_objective_may_raise_what_a_queue_does():
+    with ThreadPoolExecutor(2) as threads, pytest.raises(queue.Empty):
+        ic.maximize(lambda x: queue.SimpleQueue().get(False), 9, workers=threads)
+
+
+def test_what_workers_print_arrives_without_pgrep_or_psutil():
+    code = """if True:
+        import sys; sys.modules["psutil"] = None
+        import iagacore as ic
+        ic.maximize(lambda x: print("seen", end=" ") or 0, 20, max_evals=20, workers=2)
+    """
+    assert python(code, env=os.environ | {"PATH": ""}).communicate(timeout=60)[0] == "seen " * 20
+
+
+def test_a_slow_string_holds_up_no_other_worker(tmp_path):
+    others, calls = threading.Event(), itertools.count()
+
+    def objective(x):
+        if (call := next(calls)) == 150:
+            others.set()
+        return np.nan if call == 5 and not others.wait(30) else rugged(x)
+
+    with ThreadPoolExecutor(4) as threads:
+        options = {"max_evals": 200, "checkpoint": tmp_path / "j"}
+        result = ic.maximize(objective, 40, workers=threads, **options)
+    assert not np.isnan(ic.read_journal(tmp_path / "j")[1]).any()
+    assert outcome(ic.maximize(rugged, 40, **options)) == outcome(result)
+    assert "resumed_at" not in (tmp_path / "j").read_text("latin-1")  # so the search was retraced
+
+
+class Gauge:
+    """Counts how many calls overlap."""
+
+    def __init__(self):
+        self.inside, self.most = set(), 0
+
+    def __call__(self, x):
+        self.inside.add(threading.get_ident())
+        self.most = max(self.most, len(self.inside))
+        time.sleep(0.1)
+        self.inside.discard(threading.get_ident())
+        return x.sum()
+
+
+@pytest.mark.parametrize("method", [ic.Auto(surrogate=False), "tga"])
+def test_an_executor_that_hides_its_size_is_filled(method):
+    class Plain(Executor):
+        def submit(self, *task):
+            return threads.submit(*task)
+
+    with ThreadPoolExecutor(40) as threads:
+        ic.maximize(gauge := Gauge(), 60, workers=Plain(), method=method, max_evals=400)
+    assert gauge.most > 30
+
+
+def test_dask_is_used_as_it_grows_and_no_further_than_asked(tmp_path):
+    distributed = pytest.importorskip("dask.distributed")
+
+    def grow(result):
+        client.cluster.scale(3)
+
+    cluster = {
+        "n_workers": 1,
+        "threads_per_worker": 2,
+        "processes": False,
+        "dashboard_address": None,
+    }
+    with distributed.Client(**cluster) as client:
+        options = {"method": ic.Auto(surrogate=False), "callback": grow}
+        ic.maximize(gauge := Gauge(), 60, workers=client.get_executor(), max_evals=80, **options)
+        assert gauge.most == 6
+        with joblib.parallel_config("dask"):
+            ic.maximize(gauge := Gauge(), 60, workers=2, max_evals=12)
+        assert gauge.most == 2
+
+
+def test_a_dask_worker_with_many_threads_gets_the_objective_once(tmp_path):
+    distributed = pytest.importorskip("dask.distributed")
+
+    class Data:
+        def __reduce__(self):
+            return partial(lambda log: log.open("a").write("x"), tmp_path / "log"), ()
+
+    cluster, data = {"n_workers": 1, "threads_per_worker": 8, "dashboard_address": None}, Data()
+    with distributed.Client(host="127.0.0.1", **cluster) as client:
+        ic.maximize(lambda x: data * x.sum(), 40, workers=client, max_evals=40)
+    assert (tmp_path / "log").read_text() == "x"

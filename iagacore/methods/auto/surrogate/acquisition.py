@@ -10,6 +10,7 @@ from iagacore.checks import Floats, Words
 from iagacore.methods.auto.surrogate.process import P
 
 Acquisition = Callable[[Words], Floats]
+Scale = tuple[Floats, Floats]  # values as a process sees them, and as they are; both rising
 
 BEYOND = P.get(
     "beyond", 0.1
@@ -23,28 +24,39 @@ def improvement(process: Process, level: float) -> Acquisition:
     return lambda packed: expected_gains(process.predict(packed) * BOLD, [level])[:, 0]
 
 
-def hypervolume_gain(processes: list[Process], values: Floats) -> Acquisition:
-    """The region that nothing dominates is cut into boxes, over each of which the gain factors."""
-    front = values[count_dominating(values) == 0]
-    front = np.unique(front, axis=0)
+def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scale]) -> Acquisition:
+    """The region that nothing dominates is cut into boxes, over each of which the gain factors.
+
+    The processes see warped values, but volumes are measured in the objectives' own units.
+    """
+    front = np.unique(values[count_dominating(values) == 0], axis=0)
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS[len(processes)]))
     front = front[kept.round().astype(int)]
-    lows, highs = open_boxes(
-        front, front.min(0) - BEYOND * np.ptp(front, axis=0) - P.get("pad", 0.1)
-    )
-    axes = [
-        np.unique([lows[:, k], highs[:, k]], return_inverse=True) for k in range(len(processes))
-    ]
+    lows, highs = open_boxes(front, front.min(0) - P.get("pad", 0.5))
+    axes = []
+    for k, (warped, own) in enumerate(scales):
+        levels, places = np.unique([lows[:, k], highs[:, k]], return_inverse=True)
+        # Past the front's ends, the scale goes on as it does over the nearest stretch.
+        marks = np.r_[levels[1:-1], levels[-2] - P.get("top", 0.5)]
+        marks = np.interp(marks, warped, own)
+        span = marks[-2] - min(marks[0], marks[-1])
+        slopes = np.r_[
+            P.get("beyond", 0.2) * span / (levels[1] - levels[0]),
+            np.diff(marks[:-1]) / np.diff(levels[1:-1]),
+            (marks[-2] - marks[-1]) / P.get("top", 0.5),
+        ]
+        slopes = (slopes + 1e-12) ** P.get("raw", 1)
+        axes.append((levels, slopes, *places.reshape(2, -1)))
 
     def gain(packed: Words) -> Floats:
         volumes: Floats = np.ones((len(packed), len(lows)))
-        for process, (levels, places) in zip(processes, axes, strict=True):
-            gains, (low, high) = (
-                expected_gains(process.predict(packed), levels),
-                places.reshape(2, -1),
-            )
-            volumes *= gains[:, low] - gains[:, high]
-        return volumes.sum(1)  # type: ignore[no-any-return]
+        for process, (levels, slopes, low, high) in zip(processes, axes, strict=True):
+            gains = expected_gains(process.predict(packed) * BOLD, levels)
+            gains[:, :-1] = (gains[:, :-1] - gains[:, 1:]) * slopes
+            above = gains[:, ::-1].cumsum(1)[:, ::-1]
+            volumes *= above[:, low] - above[:, high]
+        total: Floats = volumes.sum(1)
+        return total
 
     return gain
 

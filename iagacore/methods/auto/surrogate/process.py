@@ -72,6 +72,8 @@ def _dot(one: Floats, other: Floats) -> float:
 def _descend(loss: Callable[[Floats], tuple[float, Floats]], point: Floats, n_steps: int) -> Floats:
     """L-BFGS with a fixed count of calls, so that its cost is known."""
     value, gradient = loss(point)
+    if not (np.abs(gradient) < 1e9).all():
+        return 0 * point
     pairs: list[tuple[Floats, Floats, float]] = []
     length = 1.0
     for _ in range(n_steps):
@@ -89,6 +91,9 @@ def _descend(loss: Callable[[Floats], tuple[float, Floats]], point: Floats, n_st
             break
         step = -length * direction / max(1, np.abs(direction).max() / 2)
         new_value, new_gradient = loss(point + step)
+        if not (np.abs(new_gradient) < 1e9).all():  # rounding has broken the factor
+            length /= 4
+            continue
         if (curvature := _dot(step, new_gradient - gradient)) > 1e-9:
             pairs = [*pairs[1 - MEMORY :], (step, new_gradient - gradient, curvature)]
         if new_value < value:

@@ -13,7 +13,7 @@ from iagacore.methods.auto.surrogate.acquisition import (
     improvement,
 )
 from iagacore.methods.auto.surrogate.process import P, Regressor
-from iagacore.methods.auto.surrogate.values import finite, standardized
+from iagacore.methods.auto.surrogate.values import finite, plain, standardized
 
 N_START = P.get("start", 8)  # strings in which each setting's values are evenly spread
 N_BEST, N_LATEST = 200, 50  # rows that it trains on, past their sum
@@ -85,7 +85,9 @@ class Surrogate(Search):
         if len(processes) == 1:
             acquisition = improvement(processes[0], values.max() + P.get("xi", 0))
         else:
-            acquisition = hypervolume_gain(processes, values)
+            seen = zip(values[: len(self._values)].T, self._values.T, strict=True)
+            scales = [(np.sort(warped), np.sort(finite(own))) for warped, own in seen]
+            acquisition = hypervolume_gain(processes, values, scales)
         if self.shared.layout.n_variables > WIDE and len(processes) == 1:
             found = self._ascend(acquisition, leaders[:1], leaders[:0])
             if len(found):

@@ -1,0 +1,93 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import all_strings
+
+import iagacore as ic
+
+WEIGHTS = np.random.default_rng(0).normal(size=(40, 4))
+
+
+def non_dominated(values):
+    beaten = ((values[:, None] >= values).all(2) & (values[:, None] > values).any(2)).any(0)
+    return sorted(map(tuple, values[~beaten]))
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_the_front_of_a_small_space_is_the_true_one(count, vectorized):
+    sense, signs = ("max", "min", "min", "max")[:count], [1, -1, -1, 1][:count]
+    weights, options = np.rint(9 * WEIGHTS[:7, :count]), {"vectorized": vectorized, "seed": 1}
+    front = ic.pareto(lambda x: x @ weights, 7, sense=sense, **options)
+    assert sorted(map(tuple, front.fun * signs)) == sorted(
+        set(non_dominated(all_strings(7) @ weights * signs))
+    )
+    assert (front.x @ weights == front.fun).all()
+    assert front.message == "tried every string"
+
+
+def two(x):
+    return np.nan if x[:3].all() else (x @ WEIGHTS[:, 0], x @ WEIGHTS[:, 1])
+
+
+@pytest.mark.filterwarnings("ignore:.*gave NaN")
+def test_every_interface_gives_the_same_front(tmp_path):
+    options = {"sense": ("max", "min"), "method": ic.Auto(batch_size=4), "max_evals": 80, "seed": 1}
+    options["constraint"] = lambda x: x.sum() - 22
+    front = ic.pareto(two, 40, **options)
+    values = np.array([row["fun"] for row in front.evaluations])
+    assert sorted(map(tuple, front.fun * [1, -1])) == non_dominated(
+        values[~np.isnan(values[:, 0])] * [1, -1]
+    )
+    optimizer = ic.Optimizer(40, **options)
+    while len(rows := optimizer.ask()[::-1]):
+        optimizer.tell(rows, [two(x) for x in rows])
+    ic.pareto(two, 40, checkpoint=tmp_path / "j", **options | {"max_evals": 33})
+    with ThreadPoolExecutor(3) as threads:
+        resumed = ic.pareto(two, 40, checkpoint=tmp_path / "j", workers=threads, **options)
+    for other in optimizer.result, resumed, pickle.loads(pickle.dumps(front)):
+        assert (other.x.tolist(), other.fun.tolist()) == (front.x.tolist(), front.fun.tolist())
+    assert np.array_equal(ic.read_journal(tmp_path / "j")[1], values, equal_nan=True)
+
+
+def test_a_large_budget_finds_the_supported_points():
+    front = ic.pareto(
+        lambda x: x @ WEIGHTS[:, :2], 40, sense=("max", "max"), max_evals=20_000, seed=1
+    )
+    for mix in np.linspace([0, 1], [1, 0], 9):
+        assert (front.fun @ mix).max() == pytest.approx((WEIGHTS[:, :2] @ mix).clip(0).sum())
+
+
+def test_a_front_of_settings_prints_as_a_table():
+    space = {"size": range(1, 30), "mode": ["<a>", "b"]}
+    front = ic.pareto(
+        lambda s: (s["size"], 1 / s["size"] + (s["mode"] == "b")), space, sense=("min", "min")
+    )
+    assert front.x == [{"size": size, "mode": "<a>"} for size in range(1, 30)]
+    assert "| min 0 | min 1 " in repr(front)
+    assert "<td>&lt;a&gt;</td>" in front._repr_html_()
+
+
+def test_a_correction_brings_back_what_it_had_dominated():
+    optimizer = ic.Optimizer(2, sense=("max", "max"))
+    optimizer.tell(all_strings(2), [(0, 3), (3, 0), (9, 9), (1, 1)])
+    optimizer.tell([1, 0], (0, 0))
+    assert optimizer.result.fun.tolist() == [[3, 0], [1, 1], [0, 3]]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"target": 1}, "single objective"),
+        ({"noisy": True}, "single objective"),
+        ({"method": "tga"}, "single objective"),
+        ({"sense": "max"}, "one for each objective"),
+        ({"sense": ("max",) * 5}, "2 to 4"),
+        ({"sense": ("max",) * 3}, "must give 3 values"),
+    ],
+)
+def test_what_has_no_meaning_is_refused(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        ic.pareto(lambda x: (1, 2), 9, **{"sense": ("max", "min")} | options)
