@@ -68,7 +68,9 @@ class Vectorized(Direct):
     batch_size = VECTORIZED_BATCH
 
     def work(self, engine: Engine, seconds: float, arrived: Callable[[], None]) -> bool:
-        if engine.advance(None, seconds):
+        if not self._caller.forgiving:
+            engine.advance(self._caller.objective, seconds, True)
+        elif engine.advance(None, seconds):
             tickets, packed = engine.take(ALL)
             engine.answer(tickets, self._caller(packed).values, "the objective")
         return False

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from iagacore import checks
 from iagacore._core.archive.archive import Status
 from iagacore._core.engine import telling
+from iagacore._core.engine.engine import Engine
 from iagacore.archive.rows import Rows
 from iagacore.checks import Sense
 from iagacore.evaluation.evaluators import (
@@ -87,6 +88,7 @@ class Optimizer(Generic[R]):
         self._begun = self._running = False
         self._loop: Loop | None = None
         self._asking: Loop | None = None  # the loop, while ask and tell drive it
+        self._plain: Engine | None = None  # and its engine, if the loop has nothing to add to it
         self._lock, self._n_warned = RLock(), 0
 
     def run(self, objective: Callable[[Any], Any], **options: Unpack[RunOptions]) -> R:
@@ -103,7 +105,7 @@ class Optimizer(Generic[R]):
                 raise ValueError(f"the objective takes {n_bits} bits, but n_bits is {self.n_bits}")
         with self._lock:
             self._check_idle()
-            self._running, self._loop, self._asking = True, None, None
+            self._running, self._loop, self._asking, self._plain = True, None, None, None
         try:
             self._search(objective, self._options | options)
         except KeyboardInterrupt:
@@ -125,6 +127,8 @@ class Optimizer(Generic[R]):
         Without `n`, the strings that wait for a value; the next batch comes when all are told.
         """
         with self._lock:
+            if n is None and self._plain and (strings := self._plain.ask_at_once()) is not None:
+                return strings
             loop = self._asking or self._start_asking()
             if n is not None:
                 self._demand(loop, n := min(checks.integer("n", n, 0), NO_LIMIT))
@@ -141,6 +145,8 @@ class Optimizer(Generic[R]):
         `noisy`, adds a sample.
         """
         with self._lock:
+            if self._plain and telling.tell_at_once(self._plain, candidates, values):
+                return
             self._check_idle()
             packed, run = self._setup.space.encode(candidates, "candidates"), self._run
             run = run or self._current()
@@ -291,6 +297,8 @@ class Optimizer(Generic[R]):
                 raise ValueError(f"{name} applies to run: with ask, you call the objective")
         self._commit(run := self._current(), None)
         self._asking = self._loop = Loop(run, Evaluator(), self._checkpoint, options, self._lock)
+        watched = self._checkpoint or options.get("callback") or options.get("max_time")
+        self._plain = run.engine if self._setup.space.is_boolean and not watched else None
         return self._asking
 
     def _demand(self, loop: Loop, count: int) -> None:

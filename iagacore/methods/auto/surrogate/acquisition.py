@@ -16,7 +16,7 @@ BEYOND = P.get(
     "beyond", 0.1
 )  # of the front's range: how far the reference point lies past its worst corner
 MOST_POINTS = {2: 200, 3: 40, 4: 16}  # of the front; the boxes grow with a power of them
-BOLD = np.array([[1], [P.get("sd", 1)]])
+BOLD = np.array([[1], [P.get("sd", 1.4)]])
 ENDLESS = 1e3  # in standardized values
 
 
@@ -32,18 +32,18 @@ def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scal
     front = np.unique(values[count_dominating(values) == 0], axis=0)
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS[len(processes)]))
     front = front[kept.round().astype(int)]
-    lows, highs = open_boxes(front, front.min(0) - P.get("pad", 0.5))
+    lows, highs = open_boxes(front, front.min(0) - P.get("pad", 1.5))
     axes = []
     for k, (warped, own) in enumerate(scales):
         levels, places = np.unique([lows[:, k], highs[:, k]], return_inverse=True)
         # Past the front's ends, the scale goes on as it does over the nearest stretch.
-        marks = np.r_[levels[1:-1], levels[-2] - P.get("top", 0.5)]
+        marks = np.r_[levels[1:-1], levels[-2] - P.get("top", 1.5)]
         marks = np.interp(marks, warped, own)
         span = marks[-2] - min(marks[0], marks[-1])
         slopes = np.r_[
-            P.get("beyond", 0.2) * span / (levels[1] - levels[0]),
+            P.get("beyond", 1.5) * span / (levels[1] - levels[0]),
             np.diff(marks[:-1]) / np.diff(levels[1:-1]),
-            (marks[-2] - marks[-1]) / P.get("top", 0.5),
+            (marks[-2] - marks[-1]) / P.get("top", 1.5),
         ]
         slopes = (slopes + 1e-12) ** P.get("raw", 1)
         axes.append((levels, slopes, *places.reshape(2, -1)))

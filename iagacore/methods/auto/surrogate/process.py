@@ -14,12 +14,12 @@ P = eval(os.environ.get("P", "{}"))
 
 # Each parameter is a logarithm with a normal prior, here its mean and deviation. They are guesses
 # that held on many tasks; the weights' mean also falls with the number of settings.
-NEAR = P.get("near", (0.0, 1.5))
-FAR = P.get("far", (0.0, 1.5))
-NOISE = P.get("noise", (-4.0, 2.0))
+NEAR = P.get("near", (-0.7, 1.5))
+FAR = P.get("far", (0.7, 1.5))
+NOISE = P.get("noise", (-4.5, 2.0))
 DECLARED_NOISE = (-2.0, 1.5)
-COMMON_WEIGHT = P.get("common", (0.0, 1.0))
-OWN_WEIGHT = P.get("own", 0.5)  # the deviation of one setting's weight about the common one
+COMMON_WEIGHT = P.get("common", (0.2, 1.0))
+OWN_WEIGHT = P.get("own", 0.7)  # the deviation of one setting's weight about the common one
 UNEVEN = P.get(
     "uneven", -1.5
 )  # for an ordered setting's values differing at all: block sizes are not smooth

@@ -13,13 +13,14 @@ from iagacore.methods.auto.surrogate.acquisition import (
     improvement,
 )
 from iagacore.methods.auto.surrogate.process import P, Regressor
-from iagacore.methods.auto.surrogate.values import finite, plain, standardized
+from iagacore.methods.auto.surrogate.values import finite, standardized
 
-N_START = P.get("start", 8)  # strings in which each setting's values are evenly spread
+# Strings in which each setting's values are evenly spread open the run: one for so many variables.
+FEWEST_START, MOST_START, VARIABLES_PER_START = P.get("s0", 3), P.get("s1", 10), P.get("sv", 4)
 N_BEST, N_LATEST = 200, 50  # rows that it trains on, past their sum
 CAPACITY = 320  # with those that come between two tunings, or are in flight
 MOST_READ = 2000  # of the archive's latest entries at once
-GROWTH = P.get("growth", 0.15)  # of the rows, between tunings
+GROWTH = P.get("growth", 0.12)  # of the rows, between tunings
 N_RANDOM = P.get("random", 100)
 N_CHILDREN = P.get("children", 0)
 MOST_NEIGHBOURS = 200
@@ -38,8 +39,10 @@ class Surrogate(Search):
         self._regressors = [
             Regressor(shared.layout, CAPACITY, noisy=noisy) for _ in range(n_objectives)
         ]
-        strata = self._rng.permuted(np.tile(np.arange(N_START), (n_variables, 1)), axis=1).T
-        self._start = list(self._strings((strata + self._rng.random(strata.shape)) / N_START))
+        count = min(max(FEWEST_START, n_variables // VARIABLES_PER_START), MOST_START)
+        self._n_start = count = count * (1 + (noisy or n_objectives > 1))
+        strata = self._rng.permuted(np.tile(np.arange(count), (n_variables, 1)), axis=1).T
+        self._start = list(self._strings((strata + self._rng.random(strata.shape)) / count))
         self._packed, self._values = shared.archive.scored(shared.archive.count)
         self._n_read = self._n_loaded = self._n_untuned = 0
         self._in_flight: dict[bytes, None] = {}
@@ -58,7 +61,7 @@ class Surrogate(Search):
     def favourite(self) -> bytes | None:
         """The evaluated string with the best posterior mean."""
         self._read()
-        if len(self._values) < N_START or np.isnan(self._values).all():
+        if len(self._values) < self._n_start or np.isnan(self._values).all():
             return None
         self._condition()
         means = self._regressors[0].process.predict(self._packed, False)[0]
@@ -70,7 +73,7 @@ class Surrogate(Search):
     def _choose(self) -> Words:
         """One string that is new and feasible, or none."""
         self._read()
-        while self._start and len(self._values) + len(self._in_flight) < N_START:
+        while self._start and len(self._values) + len(self._in_flight) < self._n_start:
             if len(found := self._first_usable(self._start.pop()[None])):
                 return found
         if len(self._values) < 2 or np.isnan(self._values).all():
@@ -95,7 +98,7 @@ class Surrogate(Search):
         others = np.concatenate([self._random(N_RANDOM), self._children(leaders[:8])])
         return self._ascend(
             acquisition,
-            leaders[: P.get("starts", 2) if len(processes) == 1 else P.get("mstarts", 3)],
+            leaders[: 1 if len(processes) == 1 else P.get("mstarts", 3)],
             others,
         )
 

@@ -38,6 +38,7 @@ cdef class Archive(Arena):
     cdef Py_ssize_t capacity, most_held
     cdef Entry* entries
     cdef word* rows
+    cdef object row_array
     cdef double* values
     cdef public dict errors  # by position
 
@@ -46,15 +47,33 @@ cdef class Archive(Arena):
     cdef Milestone* milestones
     cdef Py_ssize_t n_milestones
 
-    cdef int add(self, const word* row, const double* values, Entry entry) except -1 nogil
+    cdef int keep(self, const word* row, const double* values, Entry entry) except -1 nogil
     cdef int rank(self, const word* row, const double* values, long long position) except -1 nogil
-    cdef int make_room(self) except -1 nogil
-    cdef int apply(self, Score score, long long position, bint paid) except -1 nogil
+    cdef int make_room(self) except -1 with gil
+    cdef int note_progress(self, Score score, long long position) except -1 nogil
     cdef int correct(self, const word* row, const double* values) except -1
     cdef int note(self, double value) except -1 nogil
+
+    cdef inline int add(self, const word* row, const double* values, Entry entry) except -1 nogil:
+        cdef Score score = self.score_of(values)
+        if self.most_held:
+            self.keep(row, values, entry)
+        self.nfev += entry.status == PAID
+        self.n_failed += score.violation > 0 and entry.status != CORRECTION
+        if entry.counts and (self.n_objectives > 1 or self.podium.admits(score, entry.position)):
+            self.rank(row, values, entry.position)
+        return 0
+
+    cdef inline int apply(self, Score score, long long position, bint paid) except -1 nogil:
+        """Take an entry's turn in the history."""
+        self.n_applied += paid
+        if self.n_milestones and score.value <= self.milestones[self.n_milestones - 1].value:
+            return 0
+        return self.note_progress(score, position)
+
     cdef inline Score score_of(self, const double* values) noexcept nogil:
         """With several objectives, the kernels see the first."""
-        cdef bint failed = False
-        for k in range(self.n_objectives):
+        cdef bint failed = values[0] != values[0]
+        for k in range(1, self.n_objectives):
             failed |= values[k] != values[k]
         return worst_score() if failed else Score(self.signs[0] * values[0], 0)

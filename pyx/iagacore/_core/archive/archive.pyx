@@ -12,6 +12,7 @@ import numpy as np
 
 cdef enum:
     MAX_MILESTONES = 10_000
+    SMALL_BYTES = 1 << 21  # of strings; past this, it reserves all that it may need
     MOST_BYTES = 48 << 20  # past this, the older half of the entries goes
 
 N_KEPT = 100
@@ -37,21 +38,16 @@ cdef class Archive(Arena):
         cdef Py_ssize_t size = sizeof(Entry) + 8 * (self.n_words + self.n_objectives)
         self.most_held = max(2, MOST_BYTES // size) if keeps else 0
 
-    cdef int add(self, const word* row, const double* values, Entry entry) except -1 nogil:
+    cdef int keep(self, const word* row, const double* values, Entry entry) except -1 nogil:
+        if self.count - self.first == self.capacity:
+            self.make_room()
         cdef Py_ssize_t i = self.count - self.first
-        if self.most_held:
-            if i == self.capacity:
-                self.make_room()
-                i = self.count - self.first
-            self.entries[i] = entry
-            copy_row(self.rows + i * self.n_words, row, self.n_words)
-            for k in range(self.n_objectives):
-                self.values[i * self.n_objectives + k] = values[k]
-            self.count += 1
-        self.nfev += entry.status == PAID
-        if entry.status != CORRECTION and self.score_of(values).violation:
-            self.n_failed += 1
-        return self.rank(row, values, entry.position) if entry.counts else 0
+        self.entries[i] = entry
+        copy_row(self.rows + i * self.n_words, row, self.n_words)
+        for k in range(self.n_objectives):
+            self.values[i * self.n_objectives + k] = values[k]
+        self.count += 1
+        return 0
 
     cdef int rank(self, const word* row, const double* values, long long position) except -1 nogil:
         cdef Score score = self.score_of(values)
@@ -65,19 +61,23 @@ cdef class Archive(Arena):
             self.front.enter(row, point)
         return 0
 
-    cdef int make_room(self) except -1 nogil:
+    cdef int make_room(self) except -1 with gil:
         cdef Py_ssize_t m = self.n_objectives, held = self.capacity, capacity
         cdef Py_ssize_t n_old = min(held // 2, self.n_saved - self.first)
         if held < self.most_held or 4 * n_old < held:
             capacity = 2 * held if held >= self.most_held else min(4 * held + 64, self.most_held)
+            if 8 * capacity * self.n_words > SMALL_BYTES:
+                capacity = max(capacity, self.most_held)
             self.entries = <Entry*>self.grow(self.entries, capacity, sizeof(Entry))
-            self.rows = <word*>self.grow(self.rows, capacity * self.n_words, sizeof(word))
             self.values = <double*>self.grow(self.values, capacity * m, sizeof(double))
-            self.capacity = capacity
+            # NumPy asks for huge pages, which take memory only once written, and fault far less.
+            rows = np.empty(capacity * self.n_words, np.uint64)
+            if held:
+                copy_row(<word*>address(rows), self.rows, held * self.n_words)
+            self.row_array, self.rows, self.capacity = rows, <word*>address(rows), capacity
             return 0
-        with gil:
-            for entry in self.entries[:n_old if self.errors else 0]:
-                self.errors.pop(entry.position, None)
+        for entry in self.entries[:n_old if self.errors else 0]:
+            self.errors.pop(entry.position, None)
         held -= n_old
         memmove(self.entries, self.entries + n_old, held * sizeof(Entry))
         memmove(self.rows, self.rows + n_old * self.n_words, held * self.n_words * sizeof(word))
@@ -85,16 +85,12 @@ cdef class Archive(Arena):
         self.first += n_old
         return 0
 
-    cdef int apply(self, Score score, long long position, bint paid) except -1 nogil:
-        """Take an entry's turn in the history."""
-        self.n_applied += paid
-        if self.front is not None:
-            for i in range(self.front.members.size):
-                if self.front.points[i].position == position:
-                    self.improved_at = self.n_applied
-        elif not (self.noisy or score.violation):
-            if self.n_milestones == 0 or score.value > self.milestones[self.n_milestones - 1].value:
-                self.note(score.value)
+    cdef int note_progress(self, Score score, long long position) except -1 nogil:
+        if self.front is None:
+            return 0 if self.noisy or score.violation else self.note(score.value)
+        for i in range(self.front.members.size):
+            if self.front.points[i].position == position:
+                self.improved_at = self.n_applied
         return 0
 
     cdef int correct(self, const word* row, const double* values) except -1:

@@ -2,6 +2,10 @@ from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena
 from iagacore._core.base.score cimport Score
 
+cdef enum:  # owners
+    REQUESTED = -1  # the run itself wants these strings evaluated
+    WHOLE = -2  # the proposer need observe only the last row to get its score
+
 
 cdef class Batch(Arena):
     cdef readonly Py_ssize_t n_bits, capacity, size

@@ -1,4 +1,5 @@
 """What the engine asks of a method: to offer strings, and to observe their scores."""
+from iagacore._core.base.batch cimport WHOLE
 from iagacore._core.base.bits cimport copy_row, random_row, words_for
 from iagacore._core.base.rng cimport rng_seed
 from iagacore._core.base.score cimport better
@@ -28,6 +29,7 @@ cdef class Generational(Proposer):
         super().__init__(n_bits)
         self.batch, self.outsiders = Batch(n_bits, max(n_opening, capacity)), Batch(n_bits, 1)
         self.offered, self.n_opening = <PyObject*>self.batch, n_opening
+        self.batch.owner = WHOLE
         rng_seed(&self.rng, seed)
         for i in range(n_opening):
             random_row(self.batch.row(i), n_bits, &self.rng)
@@ -59,7 +61,7 @@ cdef class Generational(Proposer):
         return min(most, self.batch.size - self.batch.n_sent)
 
     cdef int observe(self, Batch batch, Py_ssize_t i, bint paid) except -1 nogil:
-        return self.digest() if batch.n_answered == batch.size else 0
+        return self.digest()
 
     cdef int welcome(self, const word* row, Score score) except -1 nogil:
         cdef Py_ssize_t place = self.outsiders.size

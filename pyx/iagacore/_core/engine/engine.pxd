@@ -50,14 +50,17 @@ cdef class Engine:
     cdef Stop why(self) noexcept nogil
     cdef int enter(self) except -1
     cdef int find_unsent(self) except -1 with gil
+    cpdef bint advance(self, objective, double duration, bint vectorized=*) except -1
     cdef int draw(self, double deadline) except -1 nogil
     cdef void spend(self, long long n_moves) noexcept nogil
     cdef int step(self, long long most) except -1 nogil
     cdef Py_ssize_t choose(self, Py_ssize_t most, bint again) except -1 nogil
     cdef int compute(self, Fitness fitness, double deadline) except -1 nogil
     cdef int call(self, objective, double deadline) except -1
+    cdef int call_together(self, objective) except -1
     cdef int note_error(self, value, long long position) except -1
     cdef object packed(self)
     cdef object strings(self)
+    cdef object string(self)
     cdef inline Ticket* chosen(self, Py_ssize_t k) noexcept nogil:
         return self.tickets.at + self.listed.at[k]

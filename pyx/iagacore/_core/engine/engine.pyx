@@ -5,12 +5,11 @@ from libc.math cimport NAN, isnan
 from libc.stdint cimport uint8_t
 
 from iagacore._core.archive.archive cimport PAID
-from iagacore._core.base.batch cimport Batch
+from iagacore._core.base.batch cimport REQUESTED, Batch
 from iagacore._core.base.bits cimport copy_row, unpack_row
 from iagacore._core.base.cpu cimport seconds, word
 from iagacore._core.base.memory cimport address
 from iagacore._core.base.proposer cimport AGAIN
-from iagacore._core.engine.ledger cimport REQUESTED
 from iagacore._core.engine.tickets cimport OUT, WAITING
 from iagacore._core.fitness.fitness cimport GROUP
 from iagacore._core.gate.values cimport as_number, as_values
@@ -21,6 +20,8 @@ cdef object empty = np.empty, BOOL = np.dtype(bool), WORD = np.dtype(np.uint64)
 
 cdef enum:
     CHUNK_BYTES = 1 << 16  # of strings unpacked at once, so that they stay in the CPU's cache
+
+cdef double QUICK_SECONDS = 0.05
 
 cdef tuple STOPS = (
     None, "target", "proven", "exhausted", "max_evals", "patience", "generations", "stalled"
@@ -123,11 +124,11 @@ cdef class Engine:
         self.owed = max(0, min(count, self.room() - self.tickets.n_out) - self.tickets.n_waiting)
         self.most_idle = MOST_IDLE
 
-    def advance(self, objective, double duration):
+    cpdef bint advance(self, objective, double duration, bint vectorized=False) except -1:
         """Search until a stop, a pause or the end of `duration` seconds.
 
-        `objective` is a compiled fitness, a callable on one string, or None to return as soon as
-        the strings are drawn. Returns whether they are.
+        `objective` is a compiled fitness, a callable, or None to return as soon as the strings are
+        drawn. Returns whether they are.
         """
         cdef double deadline = seconds() + duration
         cdef bint compiled = isinstance(objective, Fitness)
@@ -145,6 +146,8 @@ cdef class Engine:
                     return True
                 if compiled:
                     self.compute(<Fitness>objective, deadline)
+                elif vectorized:
+                    self.call_together(objective)
                 else:
                     self.call(objective, deadline)
                 if seconds() > deadline:
@@ -246,9 +249,8 @@ cdef class Engine:
     cdef int call(self, objective, double deadline) except -1:
         cdef Py_ssize_t k = 0, count = self.choose(max(1, CHUNK_BYTES // self.gate.n_bits), True)
         cdef double number
-        strings = self.strings()
         try:
-            for x in strings if count > 1 else (strings[0],):
+            for x in self.strings() if count > 1 else (self.string(),):
                 value = objective(x)
                 if self.archive.n_objectives == 1:
                     number = as_number(value, "the objective")
@@ -265,6 +267,14 @@ cdef class Engine:
         finally:
             self.ledger.apply(True)
         return 0
+
+    cdef int call_together(self, objective) except -1:
+        cdef Py_ssize_t k, count = self.choose(LLONG_MAX, True), m = self.archive.n_objectives
+        numbers = as_values(objective(self.strings()), count, m, "the vectorized objective")
+        cdef const double* number = <double*>address(numbers)
+        for k in range(count):
+            self.ledger.settle(self.chosen(k), number + k * m, PAID)
+        return self.ledger.apply(True)
 
     cdef int note_error(self, value, long long position) except -1:
         if hasattr(value, "error"):
@@ -293,9 +303,24 @@ cdef class Engine:
             unpack_row(bits + k * n_bits, self.chosen(k).row, n_bits)
         return matrix
 
+    cdef object string(self):
+        if self.gate.decode is not None:
+            return self.strings()[0]
+        string = empty(self.gate.n_bits, BOOL)
+        unpack_row(<uint8_t*>address(string), self.chosen(0).row, self.gate.n_bits)
+        return string
+
     def ask(self, Py_ssize_t most, bint again):
         """Hand out waiting strings; `again` includes those that are out already."""
         for k in range(self.choose(most, again)):
+            self.ledger.hand_out(self.chosen(k))
+        return self.strings()
+
+    def ask_at_once(self):
+        """What `advance` and then `ask` would give, or None if it would take Python's part."""
+        if not self.advance(None, QUICK_SECONDS):
+            return None
+        for k in range(self.choose(LLONG_MAX, True)):
             self.ledger.hand_out(self.chosen(k))
         return self.strings()
 

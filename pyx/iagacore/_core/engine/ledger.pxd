@@ -27,7 +27,3 @@ cdef class Ledger:
         self.tickets.n_waiting -= ticket.state == WAITING
         self.tickets.n_out += ticket.state == WAITING
         ticket.state = OUT
-
-
-cdef enum:
-    REQUESTED = -1  # the owner of a batch that the run itself wants evaluated

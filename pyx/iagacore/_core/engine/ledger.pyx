@@ -4,6 +4,7 @@ from cpython.ref cimport PyObject
 from libc.math cimport INFINITY, NAN, isnan
 
 from iagacore._core.archive.archive cimport CORRECTION, PAID, Entry
+from iagacore._core.base.batch cimport REQUESTED, WHOLE
 from iagacore._core.base.score cimport Score, better, tied, worst_score
 from iagacore._core.engine.tickets cimport ANSWERED, CLOSED, TWIN
 from iagacore._core.gate.cache cimport Entry as Known
@@ -31,6 +32,16 @@ cdef class Ledger:
             self.gate.settle(batch.row(first + i))
             if cached:
                 spare[i].fingerprint = self.gate.cache.fingerprint(batch.row(first + i))
+        if not (cached or self.gate.constrained):  # every row needs the objective
+            for i in range(count):
+                spare[i].batch, spare[i].row = <PyObject*>batch, batch.row(first + i)
+                spare[i].position, spare[i].index = self.next_position + i, <int>(first + i)
+                spare[i].state = WAITING
+            batch.n_sent, self.n_idle, self.n_steps = first + count, 0, self.n_steps + count
+            self.next_position += count
+            self.tickets.end += count
+            self.tickets.n_waiting += count
+            return count
         for i in range(first, first + count):
             row, score, ticket = batch.row(i), batch.scores + i, self.tickets.at + self.tickets.end
             known = self.gate.cache.find(spare[i - first].fingerprint) if cached else NULL
@@ -113,6 +124,8 @@ cdef class Ledger:
 
     cdef int deliver(self, Batch batch, Py_ssize_t i, bint paid) except -1 nogil:
         batch.n_answered += 1
+        if batch.owner == WHOLE and batch.n_answered < batch.size:
+            return 0
         if batch.owner != REQUESTED:
             return self.proposer.observe(batch, i, paid)
         return 0 if batch.fresh else self.proposer.welcome(batch.row(i), batch.scores[i])

@@ -1,13 +1,20 @@
 """Values that come by their strings, not their tickets: from the user, or from a journal."""
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
+from libc.stdint cimport uint8_t
+
 from iagacore._core.archive.archive cimport GIVEN, PAID, REFUNDED, Status
 from iagacore._core.base.batch cimport Batch
-from iagacore._core.base.bits cimport as_words
+from iagacore._core.base.bits cimport as_words, pack_row, same_row
 from iagacore._core.base.cpu cimport word
 from iagacore._core.base.memory cimport Arena, address
 from iagacore._core.engine.engine cimport MOST_IDLE_IN_BATCH, Engine
 from iagacore._core.engine.ledger cimport Ledger
-from iagacore._core.engine.tickets cimport OUT, WAITING, Ticket
+from iagacore._core.engine.tickets cimport OUT, WAITING, Ticket, Tickets
 from iagacore._core.gate.values cimport as_values
+
+import numpy as np
+
+cdef object ndarray = np.ndarray, BOOL = np.dtype(bool)
 
 
 def tell(Engine engine not None, packed, values):
@@ -35,6 +42,48 @@ def tell(Engine engine not None, packed, values):
         engine.note_generation()
     finally:
         engine.busy = False
+
+
+def tell_at_once(Engine engine not None, strings, values):
+    """The usual case, quickly: a boolean matrix of the first strings that are out, as they went.
+
+    Returns False, and does nothing, in any other case.
+    """
+    cdef Tickets tickets = engine.tickets
+    cdef Py_ssize_t k, count, n_bits = engine.gate.n_bits
+    cdef Py_buffer view
+    if type(strings) is not ndarray or strings.dtype is not BOOL:
+        return False
+    if engine.busy or engine.archive.n_objectives > 1:
+        return False
+    PyObject_GetBuffer(strings, &view, PyBUF_STRIDES)
+    try:
+        if view.ndim != 2 or view.shape[1] != n_bits:
+            return False
+        count = view.shape[0]
+        if view.strides[1] != 1 or count > tickets.end - tickets.first:
+            return False
+        for k in range(count):
+            pack_row(tickets.spare, <uint8_t*>view.buf + k * view.strides[0], n_bits)
+            if tickets.at[tickets.first + k].state != OUT or not same_row(
+                tickets.spare, tickets.at[tickets.first + k].row, tickets.n_words
+            ):
+                return False
+    finally:
+        PyBuffer_Release(&view)
+    if type(values) is not list and not (type(values) is ndarray and values.ndim):
+        return False
+    numbers = as_values(values, count, 1, "tell")
+    cdef const double* number = <double*>address(numbers)
+    engine.busy = True
+    try:
+        for k in range(count):
+            engine.ledger.settle(tickets.at + tickets.first + k, number + k, PAID)
+        engine.ledger.apply(True)
+        engine.note_generation()
+    finally:
+        engine.busy = False
+    return True
 
 
 def replay(Engine engine not None, stored, bint following):

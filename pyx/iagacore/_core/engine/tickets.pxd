@@ -28,6 +28,7 @@ cdef class Tickets(Arena):
     cdef Ticket* at
     cdef Py_ssize_t first, end, capacity  # all before the first are closed
     cdef Py_ssize_t n_words
+    cdef word* spare  # room for one string
     cdef Py_ssize_t n_waiting, n_out, n_answered
     cdef Table by_string  # made on demand, and void once tickets are added
 

@@ -19,6 +19,7 @@ cdef inline word key_of(const word* row, Py_ssize_t n_words) noexcept nogil:
 cdef class Tickets(Arena):
     def __init__(self, Py_ssize_t n_words):
         self.n_words, self.capacity = n_words, 16
+        self.spare = <word*>self.alloc(n_words, sizeof(word))
         self.at = <Ticket*>self.alloc(self.capacity, sizeof(Ticket))
 
     cdef Ticket* reserve(self, Py_ssize_t count) except NULL nogil:

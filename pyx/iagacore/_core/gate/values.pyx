@@ -114,7 +114,7 @@ cpdef object as_values(object values, Py_ssize_t count, Py_ssize_t n_objectives,
     if n_objectives > 1:
         shape = (count, n_objectives)
     if type(values) is ndarray and values.dtype is FLOAT and values.shape == shape:
-        return contiguous(values)
+        return values if count * n_objectives == 1 else contiguous(values)
     if n_objectives > 1 and isinstance(values, (list, tuple)):  # one NaN fails all objectives
         values = [
             (NAN,) * n_objectives
