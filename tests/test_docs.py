@@ -15,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = {
     "ask_tell.py": "0 wrong bits",
     "cluster.py": "23 alternations",
+    "compression.py": "smaller than the default",
     "feature_selection.py": "test accuracy 0.9",
     "knapsack.py": "of 500",
     "royal_road.py": "reached the target",
