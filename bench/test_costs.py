@@ -5,11 +5,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
 import pytest
-from slow import asleep, busy
+from slow import asleep, busy, uneven
 
 import iagacore as ic
 from iagacore.methods import METHODS
@@ -47,6 +48,38 @@ def test_workers(timed, note, method, objective, workers, budget):
     )
 
 
+@pytest.mark.parametrize("kind", ["threads", "processes", "Dask", "threads, seeded"])
+def test_uneven_evaluations(timed, note, tmp_path, monkeypatch, kind):
+    """From the first evaluation's start to the last one's end."""
+    monkeypatch.setenv("IAGACORE_BUSY_LOG", str(tmp_path / "log"))
+    with ExitStack() as stack:
+        workers = 8 if kind == "processes" else stack.enter_context(ThreadPoolExecutor(8))
+        if kind == "Dask":
+            cluster = {"n_workers": 2, "threads_per_worker": 4, "dashboard_address": None}
+            workers = stack.enter_context(pytest.importorskip("distributed").Client(**cluster))
+        options = {"workers": workers, "max_evals": 600, "seed": 1 if "seeded" in kind else None}
+        timed(partial(ic.maximize, uneven, 100, **options), 1)
+    spans = np.loadtxt(tmp_path / "log")
+    busy_share = np.diff(spans).sum() / (8 * np.ptp(spans))
+    note("Eight workers, evaluations of 10 ms to 1 s", kind, **{"% busy": 100 * busy_share})
+
+
+def test_resuming(timed, note, tmp_path):
+    problem = ic.problems.NK(300, 12, seed=1)
+    run = partial(ic.maximize, lambda x: problem(x), 300, max_evals=1e5, checkpoint=tmp_path / "j")
+    run()
+    note(TABLE, "seconds to resume 100,000 evaluations", figure=timed(run, 3)[0])
+
+
+@pytest.mark.parametrize("budget", [100, 1000])
+@pytest.mark.parametrize("n_bits", [20, 100, 1000, 10_000])
+def test_the_surrogates_cost(timed, note, n_bits, budget):
+    problem = ic.problems.NK(n_bits, 3, seed=1)
+    duration, _ = timed(partial(ic.maximize, lambda x: problem(x), n_bits, max_evals=budget), 2)
+    title = "Milliseconds an evaluation with the surrogate on, by bits"
+    note(title, f"{budget} evaluations", **{str(n_bits): 1e3 * duration / budget})
+
+
 def test_journal(timed, note, tmp_path):
     run = partial(ic.maximize, busy, 100, max_evals=1000, seed=1)
     journalled, _ = timed(partial(run, checkpoint=tmp_path / "journal"), 1)
@@ -74,8 +107,9 @@ def test_two_threads(timed, note, method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_short_run(timed, note, method):
+    settings = ic.Auto(surrogate=False) if method == "auto" else method
     run = partial(
-        ic.maximize, lambda x: x.tobytes().count(b"\1\0\1"), 50, method=method, max_evals=100
+        ic.maximize, lambda x: x.tobytes().count(b"\1\0\1"), 50, method=settings, max_evals=100
     )
     note(
         "By method", method, **{"ms for 100 evaluations": 1e3 * timed(partial(run, seed=1), 30)[0]}

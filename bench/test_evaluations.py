@@ -58,7 +58,7 @@ def test_the_suite(timed, note):
             median(auto(case, BUDGET, seed, size) for seed, case in enumerate(cases))
             for size in (1, 16)
         )
-        rivals = {peer: float(RECORDED[name][peer]) for peer in ("gomea", "p3", "dsmga2")}
+        rivals = {peer: float(RECORDED[name][peer]) for peer in ("gomea", "p3", "dsmga2", "cgomea")}
         return {"Auto": ours, **rivals} | {
             "over gomea": min(rivals["gomea"], BUDGET) / ours,
             "over best": min(rivals.values()) / ours,

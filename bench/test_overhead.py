@@ -104,7 +104,7 @@ def study(road, options):
 
 
 def options_for(method: str, n_bits: int) -> dict:
-    settings = ic.Auto(use_structure=False) if method == "auto" else method
+    settings = ic.Auto(use_structure=False, surrogate=False) if method == "auto" else method
     return {"method": settings, "max_evals": budget_for(n_bits), "target": None, "seed": 1}
 
 

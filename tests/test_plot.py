@@ -59,3 +59,31 @@ def test_graphs(ax):
     assert np.isfinite(vertices.get_offsets()).all()
     ax.clear()
     assert len(ic.plot.interaction_graph(run("auto"), ax).collections[0].get_segments()) == 20
+
+
+def test_convergence_takes_lists_and_dicts(ax):
+    runs = [ic.maximize(np.sum, 20, method="tga", max_evals=99, seed=seed) for seed in range(3)]
+    assert len(ic.plot.convergence(runs, ax).lines) == 3
+    ax.clear()
+    ic.plot.convergence({"one": runs[0], "all": runs}, ax)
+    assert [line.get_label() for line in ax.lines] == ["one", "all"]
+
+
+def test_settings_are_drawn_by_name(ax):
+    space = {name: bool for name in "abc$"}
+    result = ic.maximize(lambda s: s["a"] * (3 * s["b"] - s["c"]), space | {"x": ic.Bits(8)}, seed=1)
+    edges = ic.plot.interaction_graph(result, ax).collections[0]
+    assert [text.get_text() for text in ax.texts][:5] == [*"abc$", "x[0]"]
+    assert edges.get_linewidths()[0] > edges.get_linewidths()[1]
+    assert edges.get_colors()[0].tolist() != edges.get_colors()[1].tolist()
+    ax.clear()
+    assert ic.plot.importances(result, ax).get_yticklabels()[0].get_text() == "b"
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_front_is_drawn(ax, count):
+    weights = np.random.default_rng(0).normal(size=(6, count))
+    front = ic.pareto(lambda x: x @ weights, 6, sense=("max",) * count, seed=1)
+    ic.plot.front(front, ax)
+    drawn = ax.lines[1].get_xydata() if count == 2 else ax.collections[0].get_offsets()
+    assert np.array_equal(drawn, front.fun[:, :2])

@@ -45,6 +45,7 @@ class Strategy:
 
     adapts = False  # whether `adapt` is due after every generation
     uses_structure = False  # that a problem states
+    judges_until = 0  # evaluations, up to which it has a `favourite`
     width: int | None = None  # strings at a time, unless it proposes whole generations
 
     def __init__(self, kernel: Proposer) -> None:

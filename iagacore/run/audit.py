@@ -34,7 +34,13 @@ class Audit:
         self._total, self._count = 0.0, 0  # of the leader's fresh values
         self._squares, self._freedom = 0.0, 0
         self._n_read = self._round_began = 0
+        self._n_last = self._last_at = 0
         self.due = 1  # the count in the archive at which `step` is
+
+    def wait_for_the_end(self, budget: int) -> None:
+        """With a small budget and a method that sees through noise, only measure its favourite."""
+        self._n_last = max(1, min(budget // 4, 2 + budget // 50))
+        self._last_at = budget - self._n_last
 
     def noise(self) -> float:
         """The deviation of a string's values, or 0 while that is unknown."""
@@ -45,7 +51,9 @@ class Audit:
         return max(SHORTEST_GAP, self._archive.count // 8)
 
     def step(self, engine: Engine, favourite: Callable[[], bytes | None]) -> None:
-        if next(self._steps, True):  # the last round has ended, or was interrupted
+        if (lacking := self._last_at - self._archive.nfev) > 0:
+            self.due = self._archive.count + lacking
+        elif next(self._steps, True):  # the last round has ended, or was interrupted
             self._steps = self._round(engine, favourite)
             next(self._steps, None)
 
@@ -78,7 +86,8 @@ class Audit:
                 self._read()
                 self._leader, self._total, self._count = winner, 0.0, 0
             count = repeats * 2 if gap >= GAP_PER_REPEAT else 1
-            yield from self._confirm(engine, count + (self._freedom < FEWEST_REPEATS))
+            count, self._n_last = self._n_last or count + (self._freedom < FEWEST_REPEATS), 0
+            yield from self._confirm(engine, count)
             if self._count:
                 self._archive.mark(self._total / self._count, is_new)
             else:  # it gave no value this time

@@ -30,11 +30,14 @@ class Plan:
 
     batch_size: int
     expensive: bool
+    budget: int = 0  # if nothing but `max_evals` ends the run
 
     @classmethod
     def of(cls, batch_size: int, options: RunOptions, statement: Statement | None = None) -> "Plan":
         built_in = statement is not None and statement.fitness is not None
-        return cls(batch_size, not built_in and (options.get("max_evals") or 0) <= MOST_THOUGHTFUL)
+        budget = int(options.get("max_evals") or 0)
+        ends_early = any(options.get(name) is not None for name in ("target", "patience", "max_time"))
+        return cls(batch_size, not built_in and budget <= MOST_THOUGHTFUL, budget * (not ends_early))
 
 
 class Run:
@@ -71,6 +74,8 @@ class Run:
             random=random,
         )
         self.strategy = setup.method._start(task)
+        if self.audit and 0 < plan.budget <= self.strategy.judges_until:
+            self.audit.wait_for_the_end(plan.budget)
         self.engine = engine = Engine(self.strategy.kernel, self.gate, self.archive)
         self.trace = Trace(self.strategy.sample, self.strategy.summarize)
         engine.n_strings = NO_LIMIT if setup.noisy else space.count()

@@ -100,7 +100,7 @@ class Team:
             others["opening"] = others.get("opening", 0) and OPENING_BESIDE
             promise = 1.0
             for name in others.keys() - {"opening"}:
-                others[name] /= ALONE
+                others[name] = min(others[name], 1) / ALONE
         else:
             promise = 3 / (1 + ((surrogate.nfev - surrogate.improved_at) / 60) ** 2)
         return (

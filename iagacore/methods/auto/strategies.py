@@ -35,6 +35,7 @@ class BlackBox(Strategy):
     def __init__(self, task: Task, width: int, *, surrogate: bool) -> None:
         self.width, self._shared = width, SharedState(task.gate, task.archive, width, task.seed())
         self._team = shares.team_for(task, self._shared, surrogate=surrogate)
+        self.judges_until = shares.SURROGATE_OPENING if self._team.surrogate else 0
         self._searches = list(self._team.searches.values())
         self._ras = RAS([0.5] * len(self._searches), gamma=shares.RAS_GAIN)
         self._tallies = [(0, 0)] * len(self._searches)

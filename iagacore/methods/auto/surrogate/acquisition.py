@@ -45,7 +45,7 @@ def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scal
             np.diff(marks[:-1]) / np.diff(levels[1:-1]),
             (marks[-2] - marks[-1]) / P.get("top", 1.5),
         ]
-        slopes = (slopes + 1e-12) ** P.get("raw", 1)
+        slopes = (slopes + 1e-12) ** P.get("raw", 0.7)
         axes.append((levels, slopes, *places.reshape(2, -1)))
 
     def gain(packed: Words) -> Floats:

@@ -17,9 +17,9 @@ P = eval(os.environ.get("P", "{}"))
 NEAR = P.get("near", (-0.7, 1.5))
 FAR = P.get("far", (0.7, 1.5))
 NOISE = P.get("noise", (-4.5, 2.0))
-DECLARED_NOISE = (-2.0, 1.5)
+DECLARED_NOISE = (-4.0, 2.0)
 COMMON_WEIGHT = P.get("common", (0.2, 1.0))
-OWN_WEIGHT = P.get("own", 0.7)  # the deviation of one setting's weight about the common one
+OWN_WEIGHT = P.get("own", 0.5)  # the deviation of one setting's weight about the common one
 UNEVEN = P.get(
     "uneven", -1.5
 )  # for an ordered setting's values differing at all: block sizes are not smooth
@@ -34,7 +34,7 @@ class Regressor:
         self.process = Process(layout, capacity)
         ordered, n_variables = self.process.ordered, layout.n_variables
         self._used = np.array([np.ones(n_variables, bool), ordered])
-        uneven = np.where(self.process.fine, 3 * UNEVEN, UNEVEN) * ordered
+        uneven = np.where(self.process.fine, 10 * UNEVEN, UNEVEN) * ordered
         self._centres = np.array([uneven, 0 * uneven]) - math.log(n_variables)
         priors = np.array([NEAR, FAR, DECLARED_NOISE if noisy else NOISE, COMMON_WEIGHT])
         self._means, self._deviations = priors.T

@@ -7,16 +7,17 @@ from iagacore._core.searches.moves import neighbours, offspring
 from iagacore._core.searches.search import Search, SharedState
 from iagacore.checks import Floats, Ints, Steps, Words
 from iagacore.methods.auto.surrogate.acquisition import (
+    BOLD,
     Acquisition,
     count_dominating,
     hypervolume_gain,
     improvement,
 )
 from iagacore.methods.auto.surrogate.process import P, Regressor
-from iagacore.methods.auto.surrogate.values import finite, standardized
+from iagacore.methods.auto.surrogate.values import bent, finite, standardized
 
 # Strings in which each setting's values are evenly spread open the run: one for so many variables.
-FEWEST_START, MOST_START, VARIABLES_PER_START = P.get("s0", 3), P.get("s1", 10), P.get("sv", 4)
+FEWEST_START, MOST_START, VARIABLES_PER_START = P.get("s0", 3), P.get("s1", 18), P.get("sv", 3)
 N_BEST, N_LATEST = 200, 50  # rows that it trains on, past their sum
 CAPACITY = 320  # with those that come between two tunings, or are in flight
 MOST_READ = 2000  # of the archive's latest entries at once
@@ -39,8 +40,8 @@ class Surrogate(Search):
         self._regressors = [
             Regressor(shared.layout, CAPACITY, noisy=noisy) for _ in range(n_objectives)
         ]
-        count = min(max(FEWEST_START, n_variables // VARIABLES_PER_START), MOST_START)
-        self._n_start = count = count * (1 + (noisy or n_objectives > 1))
+        count = min(max(FEWEST_START, shared.layout.count_effects() // VARIABLES_PER_START), MOST_START)
+        self._n_start = count = count + P.get('extra', 3) * (noisy or n_objectives > 1)
         strata = self._rng.permuted(np.tile(np.arange(count), (n_variables, 1)), axis=1).T
         self._start = list(self._strings((strata + self._rng.random(strata.shape)) / count))
         self._packed, self._values = shared.archive.scored(shared.archive.count)
@@ -79,13 +80,15 @@ class Surrogate(Search):
         if len(self._values) < 2 or np.isnan(self._values).all():
             return self._first_usable(self._random(N_RANDOM))
         values, processes = self._condition(), [one.process for one in self._regressors]
-        if self._noisy:
+        if (self._noisy and P.get('npm', 1)) or P.get('pm'):
             values = processes[0].predict(self._packed, False)[:1].T
         leaders = self._packed[self._ranking(values)]
         if self._in_flight:  # they are believed to turn out as predicted
             out = np.frombuffer(b"".join(self._in_flight), np.uint64)
             values = np.r_[values, np.transpose([one.predict(out, False)[0] for one in processes])]
         if len(processes) == 1:
+            if P.get('alt'):
+                BOLD[1] = P['alt'][self.nfev % len(P['alt'])]
             acquisition = improvement(processes[0], values.max() + P.get("xi", 0))
         else:
             seen = zip(values[: len(self._values)].T, self._values.T, strict=True)
@@ -98,7 +101,7 @@ class Surrogate(Search):
         others = np.concatenate([self._random(N_RANDOM), self._children(leaders[:8])])
         return self._ascend(
             acquisition,
-            leaders[: 1 if len(processes) == 1 else P.get("mstarts", 3)],
+            leaders[: 1 if len(processes) == 1 else P.get("mstarts", 2)],
             others,
         )
 
@@ -147,6 +150,18 @@ class Surrogate(Search):
         """Bring the processes up to date, and return the values as they see them."""
         values = np.column_stack([standardized(column) for column in self._values.T])
         tunes = self._n_untuned > GROWTH * len(values)
+        if P.get("fam"):
+            self._c = getattr(self, "_c", [1.0] * len(self._regressors))
+            for k, regressor in enumerate(self._regressors):
+                if tunes and len(values) > 5:
+                    process = regressor.process
+                    process.load(self._n_loaded, self._packed[self._n_loaded :])
+                    base = process.condition(np.zeros(len(values)))
+                    def merit(c):
+                        z, slope = bent(self._values[:, k], c)
+                        return slope * P.get("jac", 1) - len(z) / 2 * np.log(base - process.condition(z) + 1e-9)
+                    self._c[k] = max(P["fam"], key=merit)
+                values[:, k] = P.get("keep", 0) * values[:, k] + (1 - P.get("keep", 0)) * bent(self._values[:, k], self._c[k])[0]
         out = np.frombuffer(b"".join(self._in_flight), np.uint64)
         for regressor, column in zip(self._regressors, values.T, strict=True):
             if tunes:
@@ -180,7 +195,7 @@ class Surrogate(Search):
         return None
 
     def _children(self, parents: Words) -> Words:
-        count = N_CHILDREN or 100 * (self.shared.gate.constrained or len(self._regressors) > 1)
+        count = P.get('kids', 100) * (self.shared.gate.constrained or len(self._regressors) > 1)
         return self.shared.gate.canonical(offspring(self.shared, parents, count))
 
     def _random(self, count: int) -> Words:

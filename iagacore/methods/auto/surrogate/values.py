@@ -47,3 +47,16 @@ def finite(values: Floats) -> Floats:
 @cache
 def _normal_scores() -> Floats:
     return np.array([NormalDist().inv_cdf((i + 0.5) / N_SCORES) for i in range(N_SCORES)])
+
+
+def bent(values, c):
+    """Values, and the log of the slope."""
+    values = finite(values)
+    gaps = values.max() - values
+    positive = gaps[gaps > 0]
+    if not len(positive):
+        return gaps, 0.0
+    gaps = gaps + c * np.median(positive)
+    z = -np.log(gaps)
+    spread = z.std()
+    return (z - z.mean()) / spread, z.sum() - len(z) * np.log(spread)

@@ -233,6 +233,13 @@ cdef class Layout(Arena):
         else:
             put_index(row, field, index_in(source, field))
 
+    def count_effects(self):
+        """How many numbers describe a sum of the variables' own effects; one, if it is ordered."""
+        return sum([
+            field.count - 1 if field.kind == UNORDERED else field.width if field.kind == BITS else 1
+            for field in self.fields[:self.n_fields]
+        ])
+
     def are_bits(self):
         """For each variable."""
         answers = np.ones(self.n_variables, bool)
