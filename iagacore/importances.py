@@ -50,7 +50,8 @@ def _process(space: Space, packed: Words, values: Floats) -> Callable[[Words], A
     spread = np.linspace(0, 1, count) ** 3 * (len(values) - count)
     chosen = np.arange(count) + spread.astype(int)
     regressor = Regressor(space.layout, count)
-    regressor.tune(packed[chosen], values[chosen], N_STEPS)
+    regressor.hold(0, packed[chosen])
+    regressor.tune(values[chosen], N_STEPS)
     regressor.process.condition(values[chosen])
     return lambda strings: regressor.process.predict(strings, False)[0]
 

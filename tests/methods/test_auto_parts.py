@@ -16,7 +16,7 @@ from iagacore._core.surrogate.process import Process
 from iagacore.methods.auto.error import error_about_levels, rounding_step
 from iagacore.methods.auto.polynomial.fitting import completed, fit
 from iagacore.methods.auto.surrogate.acquisition import count_dominating, open_boxes
-from iagacore.methods.auto.surrogate.values import standardized
+from iagacore.methods.auto.surrogate.values import BENDS, bent, gaps_of
 from iagacore.problems import NK
 from iagacore.space import NamedSpace
 
@@ -84,9 +84,15 @@ def test_the_open_boxes_hold_each_undominated_point_once(width):
 @pytest.mark.parametrize("odd", [[], [np.nan], [1e308, -1e308], [np.inf, -np.inf]])
 def test_standardized_values_keep_their_order(odd):
     values = np.array([*np.random.default_rng(0).lognormal(size=9).round(1), *odd])
-    scaled = standardized(values)
-    assert (np.diff(scaled[np.nan_to_num(values, nan=-1e9).argsort()]) >= 0).all()
-    assert (scaled.mean(), scaled.std()) == pytest.approx((0, 1))
+    for bend in BENDS:
+        scaled = bent(gaps_of(values), bend)[0]
+        assert (np.diff(scaled[np.nan_to_num(values, nan=-1e9).argsort()]) >= 0).all()
+        assert (scaled.mean(), scaled.std()) == pytest.approx((0, 1))
+
+
+def test_a_penalty_does_not_flatten_the_other_values():
+    gaps = gaps_of(np.array([-1e9] * 20 + [1, 2, 3, 4, 5]))
+    assert (gaps[-5:] * 3).tolist() == [4, 3, 2, 1, 0]
 
 
 def test_least_squares_agree_with_numpy_and_skip_what_is_spanned():

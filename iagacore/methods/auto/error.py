@@ -48,10 +48,10 @@ class ErrorGauge:
         shared, noise = self._shared, self._noise() if self._noise else 0.0
         # Small differences that add up exactly are structure, however small they are.
         sizes = np.sort(np.abs(self.residuals))
-        least = sizes[len(sizes) // 3] if len(sizes) else 0.0
+        least = sizes[len(sizes) // 3] if len(sizes) and sizes[0] else 0.0
         if (least or noise) and shared.archive.count < 2 * MOST_VALUES:
             error = error_about_levels(self.latest_values())
-            self._about_levels = error if error < 8 * max(least, noise) else 0.0
+            self._about_levels = error if error / 8 < (noise or least) < 5 * error else 0.0
         shared.error = self._about_levels or max(self._surveyed, noise)
         if noise:
             self.is_drowned = not self.has_levels and noise > DROWNING * self._signal()

@@ -31,7 +31,7 @@ FILLER = 0.15  # of the searches that rarely lead but never hurt
 FLAT = 0.6  # with more neutral flips than this, terms hide from tests and slopes mean nothing
 CROWDED = 6  # free proposals for each evaluation; with more, a small space is nearly used up
 
-FITTING_WORK = 2e6  # operations an evaluation that the regression's fits may take: about 0.5 ms
+FITTING_WORK = 5e5  # operations an evaluation that the regression's fits may take: about 0.1 ms
 IDLE_WORK = 10_000  # operations an evaluation that solving may take without a record: about 10 µs
 
 # Probing by the order of its largest term, whose subsets double with each locus.
@@ -39,6 +39,8 @@ PROBING = [40, 40, 40, 40, 40, 40, 6, 1, 0.25, 0.1]
 MOST_TABU_BITS = 1024  # its couplings take the square
 MOST_REGRESSION_BITS = 2000  # its fit takes the cube
 MOST_SURROGATE_VARIABLES = 1000  # past this, a few hundred values cannot teach it anything
+WIDE = 150  # variables; with more, a climb soon does better than the surrogate
+SURROGATE_GROWTH = 80  # more evaluations for it, each time that the run doubles
 SURROGATE_OPENING = 200  # evaluations; by then the exact model's turn is worth more
 
 
@@ -87,30 +89,21 @@ class Team:
     def _promises(self) -> dict[str, float]:
         return {"front": 1.0, "walk": 1e-3} if len(self.shared.archive.front) else {}
 
+    def _surrogate_opening(self, surrogate: Surrogate) -> float:
+        return SURROGATE_OPENING * min(1, WIDE / self.shared.layout.n_variables) ** 2
+
     def _surrogate(self, surrogate: Surrogate, others: dict[str, float]) -> float:
         """It opens the run, and then competes within an allowance that keeps its time bounded."""
-        nfev, width = self.shared.nfev, self.shared.layout.n_variables
-        opening = SURROGATE_OPENING * min(1, 150 / width) ** 2  # on wide ones a climb does better
-        if self.shared.layout.binary:  # and on short ones, an exact model is soon complete
-            opening = min(opening, max(10, width**2 / 2.5))
-        allowance = opening + 100 * math.log2(1 + nfev / 250)
-        if surrogate.nfev >= allowance or others.get("regression") == ALONE:
+        opening, nfev = self._surrogate_opening(surrogate), self.shared.nfev
+        allowance = opening + SURROGATE_GROWTH * math.log2(1 + nfev / SURROGATE_OPENING)
+        if surrogate.n_proposed >= allowance or others.get("regression") == ALONE:
             return 0
+        promise = 3 / (1 + ((surrogate.nfev - surrogate.improved_at) / 60) ** 2)
         if nfev < opening:
-            others["opening"] = others.get("opening", 0) and OPENING_BESIDE
             promise = 1.0
-            for name in others.keys() - {"opening"}:
-                others[name] = min(others[name], 1) / ALONE
-        else:
-            promise = 3 / (1 + ((surrogate.nfev - surrogate.improved_at) / 60) ** 2)
-        return (
-            promise / (1 + surrogate.n_misses) ** 8
-        )  # it finds no string that is new and feasible
-
-
-from iagacore.methods.auto.surrogate.process import P
-
-OPENING_BESIDE = P.get("climb_share", 1e-6)
+            others |= {name: min(other, 1) / ALONE for name, other in others.items()}
+        # A miss is a turn in which it found no string that is new and feasible.
+        return promise / (1 + surrogate.n_misses) ** 8
 
 
 class SettingsTeam(Team):
@@ -148,6 +141,11 @@ class BitsTeam(SettingsTeam):
             "tabu": LazyTabu(shared),
         }
 
+    def _surrogate_opening(self, surrogate: Surrogate) -> float:
+        """On short strings an exact model is soon complete, and plateaus teach a process nothing."""
+        opening = min(super()._surrogate_opening(surrogate), max(10, self.shared.n_bits**2 / 2.5))
+        return 0 if surrogate.is_flat else opening
+
     def polynomial(self) -> Polynomial | None:
         return self.regression.trusted() or self.probing.trusted()
 
@@ -157,7 +155,7 @@ class BitsTeam(SettingsTeam):
             return {"regression": ALONE}
         # Where a few flips upset the effects of others, as with accuracies, a climb is blind.
         rough = opening.is_rough and not self.gauge.has_levels
-        if self.gauge.is_drowned or (rough and not self.frequencies.has_stalled):
+        if self.gauge.is_drowned or (rough and not (self.frequencies.has_stalled or opening.finished)):
             return {"frequencies": ALONE}
         if not opening.finished:
             return {"opening": ALONE}

@@ -80,10 +80,15 @@ class Probing(Search):
         if learner:
             hypothesis = learner.hypothesis
             yield from learner.admit_loci(probe)
+            if self.n_strands == 1:
+                hypothesis.frontier = self.n_bits  # also if Ctrl-C has ended a strand
+            self.parallel = False
+            while hypothesis.frontier == self.n_bits and self._needs_checks(learner):
+                self.parallel = True
+                yield from learner.check(probe)
             self.parallel = False
             if self.n_strands > 1:
                 return
-            hypothesis.frontier = self.n_bits  # also if Ctrl-C has ended a strand
             yield from self._exploit(learner, probe)
             self.hands_over = hypothesis.paired or hypothesis.blocked or learner.n_blind > 0
         self.finished = True
@@ -98,6 +103,10 @@ class Probing(Search):
         if learner is None or solver is None or learner.n_passes < N_PASSES:
             return False
         return learner.hypothesis.polynomial.n_terms == len(solver.polynomial.coefficients)
+
+    def _needs_checks(self, learner: Learner) -> bool:
+        is_blind = learner.n_blind > 2 * N_PASSES + learner.n_passes
+        return learner.n_passes < N_PASSES and not (learner.hypothesis.refuted or is_blind)
 
     def _survey(self, probe: Batch) -> Steps[Learner | None]:
         learner = Learner(self.shared)
@@ -129,6 +138,7 @@ class Probing(Search):
             if self._checked_record != shared.n_records:
                 self._checked_record = shared.n_records
                 yield from learner.check(probe, shared.best_string)
+            self.parallel = self._needs_checks(learner)
             yield from learner.check(probe)
             if learner.n_blind > 2 * N_PASSES + learner.n_passes:
                 return

@@ -67,13 +67,15 @@ class Survey:
         triples = _residuals((yield from self._cubes(3, [0] * N_TRIPLES)))
         jitter = _small_deviation(pairs, self.effect) / 2
         # What is smooth cancels in a triple, but adds up over many flips.
-        smooth = np.median(np.abs(triples)) < 0.6 * jitter
+        smooth = bool(len(triples) and np.median(np.abs(triples)) < 0.6 * jitter < math.inf)
         spread_out = jitter * max(1, math.sqrt(self._shared.n_bits) / 3 * smooth)
         is_slight = spread_out < MOST_ERROR * self.effect
         if self._add_up(triples, 3) and not (smooth and is_slight):
             return self._straight(is_dense=True)
-        if self._error < MOST_WARPED_ERROR * self.effect and (verdict := (yield from self._warp())):
-            return verdict
+        # What is smooth very likely has a warp, even if the first squares do not show it.
+        for _ in range((1 + smooth) * (self._error < MOST_WARPED_ERROR * self.effect)):
+            if verdict := (yield from self._warp()):
+                return verdict
         if not is_slight:
             return None
         self._error = max(self._error, spread_out)

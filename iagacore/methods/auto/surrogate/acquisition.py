@@ -7,51 +7,38 @@ import numpy as np
 from iagacore._core.surrogate.gains import expected_gains
 from iagacore._core.surrogate.process import Process
 from iagacore.checks import Floats, Words
-from iagacore.methods.auto.surrogate.process import P
 
 Acquisition = Callable[[Words], Floats]
 Scale = tuple[Floats, Floats]  # values as a process sees them, and as they are; both rising
 
-BEYOND = P.get(
-    "beyond", 0.1
-)  # of the front's range: how far the reference point lies past its worst corner
-MOST_POINTS = {2: 200, 3: 40, 4: 16}  # of the front; the boxes grow with a power of them
-BOLD = np.array([[1], [P.get("sd", 1.4)]])
+MOST_POINTS = {2: 100, 3: 30, 4: 12}  # of the front; the boxes grow with a power of them
 ENDLESS = 1e3  # in standardized values
+# The reference point lies well past the front's worst corner, so that the front's ends are pushed
+# out: by this in standardized values, which count as so many of the front's ranges.
+PAD, BEYOND = 1.5, 1.5
+OWN_UNITS = 0.7  # how far volumes follow the objectives' units, and not the processes'
 
 
-def improvement(process: Process, level: float) -> Acquisition:
-    return lambda packed: expected_gains(process.predict(packed) * BOLD, [level])[:, 0]
+def improvement(process: Process, level: float, boldness: float) -> Acquisition:
+    factors = np.array([[1], [boldness]])
+    return lambda packed: expected_gains(process.predict(packed) * factors, [level])[:, 0]
 
 
 def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scale]) -> Acquisition:
-    """The region that nothing dominates is cut into boxes, over each of which the gain factors.
-
-    The processes see warped values, but volumes are measured in the objectives' own units.
-    """
+    """The region that nothing dominates is cut into boxes, over each of which the gain factors."""
     front = np.unique(values[count_dominating(values) == 0], axis=0)
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS[len(processes)]))
     front = front[kept.round().astype(int)]
-    lows, highs = open_boxes(front, front.min(0) - P.get("pad", 1.5))
+    lows, highs = open_boxes(front, front.min(0) - PAD)
     axes = []
-    for k, (warped, own) in enumerate(scales):
+    for k, scale in enumerate(scales):
         levels, places = np.unique([lows[:, k], highs[:, k]], return_inverse=True)
-        # Past the front's ends, the scale goes on as it does over the nearest stretch.
-        marks = np.r_[levels[1:-1], levels[-2] - P.get("top", 1.5)]
-        marks = np.interp(marks, warped, own)
-        span = marks[-2] - min(marks[0], marks[-1])
-        slopes = np.r_[
-            P.get("beyond", 1.5) * span / (levels[1] - levels[0]),
-            np.diff(marks[:-1]) / np.diff(levels[1:-1]),
-            (marks[-2] - marks[-1]) / P.get("top", 1.5),
-        ]
-        slopes = (slopes + 1e-12) ** P.get("raw", 0.7)
-        axes.append((levels, slopes, *places.reshape(2, -1)))
+        axes.append((levels, _slopes(levels, scale), *places.reshape(2, -1)))
 
     def gain(packed: Words) -> Floats:
         volumes: Floats = np.ones((len(packed), len(lows)))
         for process, (levels, slopes, low, high) in zip(processes, axes, strict=True):
-            gains = expected_gains(process.predict(packed) * BOLD, levels)
+            gains = expected_gains(process.predict(packed), levels)
             gains[:, :-1] = (gains[:, :-1] - gains[:, 1:]) * slopes
             above = gains[:, ::-1].cumsum(1)[:, ::-1]
             volumes *= above[:, low] - above[:, high]
@@ -59,6 +46,16 @@ def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scal
         return total
 
     return gain
+
+
+def _slopes(levels: Floats, scale: Scale) -> Floats:
+    """Of the objective's own units, between each level and the next."""
+    *marks, below = np.interp([*levels[1:-1], levels[-2] - PAD], *scale)
+    inner = np.diff(marks) / np.diff(levels[1:-1])
+    # Past the front's best end, the scale goes on as it does just before.
+    first, last = BEYOND * (marks[-1] - min(marks[0], below)) / PAD, (marks[-1] - below) / PAD
+    slopes: Floats = (np.concatenate([[first], inner, [last]]).clip(0) + 1e-12) ** OWN_UNITS
+    return slopes
 
 
 def count_dominating(values: Floats) -> Floats:

@@ -1,62 +1,38 @@
-"""The scale on which a process sees values."""
+"""The scale on which a process sees values: minus the logarithm of the gap to the best, plus a bend.
+
+A large bend leaves values as they are, which suits smooth bowls and rare high peaks. A small one
+spreads out the best values and squeezes a long tail of bad ones.
+"""
 
 import math
-from functools import cache
-from statistics import NormalDist
 
 import numpy as np
 
 from iagacore.checks import Floats
-from iagacore.methods.auto.surrogate.process import P
 
-RANK_SHARE = P.get("mix", 0.3)  # in the better half, which keeps one outstanding value from flattening the rest
-N_SCORES = 1024
-
-
-def standardized(values: Floats) -> Floats:
-    """The worse half becomes normal scores of its ranks; the better half mostly keeps its scale.
-
-    Costs have long tails on the bad side, which would otherwise be all that a process learns.
-    """
-    values, count = finite(values), len(values)
-    ranked = np.sort(values)
-    better = ranked[ranked.searchsorted(middle := ranked[count // 2], "right") :] - middle
-    spread = math.sqrt((better * better).sum() / len(better)) if len(better) else 0
-    ranks = ranked.searchsorted(values, "left") + ranked.searchsorted(values, "right")
-    scores = _normal_scores()[ranks * N_SCORES // (2 * count)]
-    if spread:
-        gains = (values - middle) * ((1 - RANK_SHARE) / spread)
-        scores = np.where(values > middle, RANK_SHARE * scores + gains + max(0, scores[values <= middle].max()) * (1 - RANK_SHARE), scores)
-    scores -= scores.sum() / count
-    scaled: Floats = scores / (math.sqrt((scores * scores).sum() / count) or 1.0)
-    return scaled
+BENDS = 30, 3, 1, 0.3, 0.1  # in median gaps
+CLIFF = 1000  # times the range of the better values; what lies beyond is a penalty, not a measure
 
 
-def finite(values: Floats) -> Floats:
-    """Scaled to lie between -1 and 1. Failures and infinities join the ends of the others."""
-    known = values[np.isfinite(values)]
-    low, high = (known.min(), known.max()) if len(known) else (0, 0)
-    if len(known) < len(values):
-        if low == high:
-            return np.where(np.isfinite(values), 0.0, np.where(values > 0, 1.0, -1.0))
-        values = np.where(np.isnan(values), low, values).clip(low, high)
-    scaled: Floats = values / (max(-low, high) or 1.0)
-    return scaled
+def gaps_of(values: Floats) -> Floats:
+    """How far each value lies below the best, in median gaps. A failure is as bad as the worst."""
+    known = np.sort(values[np.isfinite(values)])[::-1] / 2
+    ranked = known[:1] - known
+    if not len(known) or ranked[-1] == 0:
+        return np.where(values >= 2 * known.max(initial=-math.inf), 0.0, 1.0)
+    positive = ranked[ranked.searchsorted(0, "right") :]
+    worst = positive[-1]
+    for last in np.flatnonzero(positive[3:] / CLIFF > positive[2:-1])[:1]:
+        positive = positive[: last + 3]
+        worst = 2 * positive[-1]
+    gaps: Floats = np.fmin(known[0] - values / 2, worst).clip(0) / positive[len(positive) // 2]
+    return np.fmin(gaps, 1e100)
 
 
-@cache
-def _normal_scores() -> Floats:
-    return np.array([NormalDist().inv_cdf((i + 0.5) / N_SCORES) for i in range(N_SCORES)])
-
-
-def bent(values, c):
-    """Values, and the log of the slope."""
-    values = finite(values)
-    gaps = values.max() - values
-    positive = gaps[gaps > 0]
-    if not len(positive):
-        return gaps, 0.0
-    gaps = gaps + c * np.median(positive)
-    z = -np.log(gaps)
-    spread = z.std()
-    return (z - z.mean()) / spread, z.sum() - len(z) * np.log(spread)
+def bent(gaps: Floats, bend: float) -> tuple[Floats, float]:
+    """Standardized values, and the sum of the logarithms of the curve's slopes at them."""
+    values = -np.log(gaps + bend)
+    total, count = values.sum(), len(values)
+    values -= total / count
+    spread = math.sqrt(values @ values / count)
+    return (values / spread, total - count * math.log(spread)) if spread > 1e-12 else (0 * values, 0)
