@@ -10,7 +10,7 @@ run: .venv/built
 	$(BIN)/python examples/royal_road.py
 
 test: .venv/built .venv/extra-test
-	$(BIN)/pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto $(ARGS)
 
 lint: .venv/built .venv/extra-test .venv/extra-lint
 	$(BIN)/ruff check
@@ -24,7 +24,7 @@ checked:
 	$(PYTHON) -m venv .venv-checked
 	IAGACORE_CHECKED=1 .venv-checked/bin/pip install --quiet ".[test]"
 	$(ASAN) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
-		PYTHONMALLOC=malloc .venv-checked/bin/pytest --capture=sys -m "not memory" $(ARGS)
+		PYTHONMALLOC=malloc .venv-checked/bin/pytest --numprocesses=auto --capture=sys -m "not memory" $(ARGS)
 
 wheel: .venv/extra-lint
 	rm -rf dist

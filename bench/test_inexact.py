@@ -29,7 +29,9 @@ def evaluations(case, blur: str, budget: int, seed: int) -> int:
     """
     rng, calls, n_bits = np.random.default_rng(seed), 0, case.n_bits
     start = rng.random(n_bits) < 0.5
-    effects = [abs(case.fitness(x) - case.fitness(start)) for x in start ^ np.eye(n_bits, dtype=bool)]
+    effects = [
+        abs(case.fitness(x) - case.fitness(start)) for x in start ^ np.eye(n_bits, dtype=bool)
+    ]
     kind, _, size = blur.partition("-")
     typical = median([effect for effect in effects if effect] or [1])
     error = float(size) * typical if kind in ("jitter", "pairs", "noise") else 0

@@ -50,7 +50,9 @@ def test_evaluations_to_match_tpe(timed, note, name):
         return {
             "TPE's cost at 100": level,
             "direct": count_to(level, [in_flight(1, s, *task) for s in SEEDS]),
-            "sampler": count_to(level, [through_optuna(ic.optuna.Sampler(s), *task) for s in SEEDS]),
+            "sampler": count_to(
+                level, [through_optuna(ic.optuna.Sampler(s), *task) for s in SEEDS]
+            ),
             "8 in flight": count_to(level, [in_flight(8, s, *task, 150) for s in SEEDS]),
         }
 

@@ -1,6 +1,7 @@
-"""The `constraint` option: functions and SciPy's linear constraints, as one violation."""
+"""The `constraint` option: functions and SciPy's constraints, as one violation."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,12 +30,12 @@ class Linear:
         if not (np.isfinite(self.matrix.data).all() and (low <= high).all()):
             raise ValueError("the LinearConstraint needs a finite matrix, and lb <= ub")
         slack = SLACK * abs(self.matrix).sum(1)
-        self.low, self.high = low - slack, high + slack
+        self.bounds, self._low, self._high = (low, high), low - slack, high + slack
         self._rows = self.matrix.toarray() if n_rows * n_columns <= MOST_DENSE else self.matrix
 
     def __call__(self, x: BitArray) -> Floats:
         sums = self._rows @ x.astype(float)
-        excess: Floats = np.maximum(self.low - sums, sums - self.high)
+        excess: Floats = np.maximum(self._low - sums, sums - self._high)
         return excess
 
 
@@ -44,6 +45,8 @@ class Constraints:
         for one in given if isinstance(given, list | tuple) else [given]:
             if all(hasattr(one, name) for name in ("A", "lb", "ub")):
                 one = Linear(one, space)
+            elif all(hasattr(one, name) for name in ("fun", "lb", "ub")):
+                one = partial(_outside, one)
             checks.function("a constraint", one)
             self.parts.append(one)
 
@@ -58,3 +61,9 @@ class Constraints:
 
     def _all(self, x: Any) -> list[Any]:
         return [part(x.copy()) for part in self.parts]
+
+
+def _outside(given: Any, x: Any) -> Any:
+    """Of SciPy's `NonlinearConstraint`."""
+    values = np.asarray(given.fun(x), float)
+    return np.maximum(given.lb - values, values - given.ub)

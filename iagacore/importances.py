@@ -12,7 +12,8 @@ from iagacore.methods.auto.surrogate.process import Regressor
 from iagacore.model import Model
 from iagacore.space import NamedSpace, Space
 
-MOST_VARIABLES = 1000  # that are varied one at a time; more are judged by their slopes alone
+MOST_VARIABLES = 200  # that a process can tell apart; more are judged by their slopes alone
+MOST_ENTRIES = 5_000_000  # of the table that those are fitted to
 MOST_ROWS = 300  # that a process is fitted to
 N_PREDICTIONS = 40_000
 N_STEPS = 40  # of fitting
@@ -79,6 +80,8 @@ def _slopes(space: Space, packed: Words, values: Floats, model: Model | None) ->
         for term, coefficient in model.terms.items():
             slopes[list(term)] += coefficient / 2 ** (len(term) - 1)
         return slopes / (np.abs(slopes).max() or 1)
-    for row, value in zip(packed, values, strict=True):
-        slopes += value * space.layout.indices(row)[0].clip(0, 1)
-    return slopes
+    count = max(2, MOST_ENTRIES // len(slopes))
+    table = space.layout.indices(packed[-count:]).astype(float)
+    table = (table - table.mean(0)) / np.maximum(np.ptp(table, axis=0), 1)
+    slopes[:] = np.linalg.lstsq(table, values[-count:] - values[-count:].mean(), rcond=1e-9)[0]
+    return slopes * np.where(space.layout.are_bits(), 1, 3**-0.5)  # by their deviations

@@ -96,3 +96,11 @@ def test_it_follows_several_directions_and_pickles():
 
 def test_a_used_up_space_goes_on():
     assert run(lambda trial: trial.suggest_int("x", 0, 2), 9).best_value == 0
+
+
+def test_one_sampler_serves_two_studies_of_one_name():
+    sampler = Sampler(1)
+    for best in (-3, 3):
+        study = optuna.create_study(sampler=sampler, study_name="same")
+        study.optimize(lambda trial, best=best: abs(trial.suggest_int("x", -50, 50) - best), 20)
+        assert study.best_value == 0

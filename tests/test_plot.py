@@ -70,8 +70,10 @@ def test_convergence_takes_lists_and_dicts(ax):
 
 
 def test_settings_are_drawn_by_name(ax):
-    space = {name: bool for name in "abc$"}
-    result = ic.maximize(lambda s: s["a"] * (3 * s["b"] - s["c"]), space | {"x": ic.Bits(8)}, seed=1)
+    space = dict.fromkeys("abc$", bool)
+    result = ic.maximize(
+        lambda s: s["a"] * (3 * s["b"] - s["c"]), space | {"x": ic.Bits(8)}, seed=1
+    )
     edges = ic.plot.interaction_graph(result, ax).collections[0]
     assert [text.get_text() for text in ax.texts][:5] == [*"abc$", "x[0]"]
     assert edges.get_linewidths()[0] > edges.get_linewidths()[1]

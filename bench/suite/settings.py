@@ -1,4 +1,4 @@
-"""Made tasks with floats and conditions. Each is a space and a cost whose least value is about 0."""
+"""Made tasks with floats and conditions. Each is a space, and a cost that is never negative."""
 
 import math
 
@@ -55,8 +55,10 @@ def ackley(s):
 
 
 def training(s):
-    """Shaped like a network's loss: the best rate depends on the optimizer, and too much diverges."""
-    best = {"sgd": -1.3 + s.get("momentum", 0) * -0.8, "adam": -3.0, "rmsprop": -3.4}[s["optimizer"]]
+    """Shaped like a network's loss: the best rate depends on the optimizer, and more diverges."""
+    best = {"sgd": -1.3 + s.get("momentum", 0) * -0.8, "adam": -3.0, "rmsprop": -3.4}[
+        s["optimizer"]
+    ]
     gap = math.log10(s["rate"]) - best - 0.25 * math.log2(s["batch"] / 64)
     if gap > 1.8:
         return math.nan

@@ -33,3 +33,22 @@ save("interactions", ic.plot.interaction_graph, learned, (4.4, 4))
 
 figures = ic.plot.certainty_figures(ic.experiments.certainty(workers=-1).study)
 figures["lengths"].savefig(HERE / "certainty.png", dpi=100)
+
+space = {
+    "solver": ["cg", "gmres", "direct"],
+    "block": [16, 32, 64, 128],
+    "fused": bool,
+    "tolerance": ic.Float(1e-8, 1e-2, log=True),
+}
+
+
+def seconds(s):
+    own = {"cg": 3, "gmres": 1, "direct": 5}[s["solver"]]
+    return own * (1 + abs(np.log2(s["block"] / 64))) - s["fused"] - np.log10(s["tolerance"])
+
+
+tuned = ic.minimize(seconds, space, max_evals=100, seed=1)
+save("importances", ic.plot.importances, tuned, (6.4, 2.2))
+options = {"sense": ("min", "min"), "max_evals": 60, "seed": 1}
+front = ic.pareto(lambda s: (seconds(s), s["tolerance"] ** 0.25), space, **options)
+save("front", ic.plot.front, front)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from iagacore._core.archive.archive import Status
 from iagacore.archive import formats
-from iagacore.archive.lock import Lock
+from iagacore.archive.lock import Lock, guard_index
 from iagacore.archive.reading import Contents, connect, explained, load, refusal, version_of
 from iagacore.archive.rows import Rows
 
@@ -33,6 +33,7 @@ class Journal:
         self._log = Path(f"{self.path}-wal")
         self._writing = self._unsynced = False
         self._log_id: int | None = None
+        self._guard: IO[bytes] | None = None
         self._sync_credit, self._credited_at = 0.0, monotonic()
 
     def __del__(self) -> None:
@@ -62,7 +63,8 @@ class Journal:
                         database.executescript(formats.migration_from(version))
                 database.execute("PRAGMA journal_mode = WAL")
                 database.execute("PRAGMA synchronous = NORMAL")
-                self._writing = True
+                version_of(database, self.path)  # a read, which makes the index
+                self._writing, self._guard = True, guard_index(Path(f"{self.path}-shm"))
             with database:
                 yield database
             self._unsynced = True
@@ -110,6 +112,8 @@ class Journal:
         connection, self._connection, self._writing = self._connection, None, False
         if connection:
             connection.close()
+        if self._guard:
+            self._guard.close()
 
     def _open(self) -> "Connection":
         if self._lock is None:

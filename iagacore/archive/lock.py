@@ -5,10 +5,14 @@ as copying it does. This lock belongs to one handle, on a file beside the journa
 """
 
 import os
+import struct
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 from weakref import WeakSet
+
+INDEX_IN_USE = 128  # the byte that SQLite's WAL format locks for that
 
 _held: "WeakSet[Lock]" = WeakSet()
 
@@ -39,6 +43,20 @@ class Lock:
             with suppress(OSError):  # Windows keeps an open file
                 self._path.unlink()
             self._file.close()
+
+
+def guard_index(path: Path) -> IO[bytes] | None:
+    """Mark SQLite's shared index as in use, by a lock that closing another handle does not drop.
+
+    Without it, a copy of the folder lets the next reader truncate the index under our feet.
+    """
+    if sys.platform != "linux":
+        return None
+    file = path.open("rb")
+    lock = struct.pack("hhqqi", fcntl.F_RDLCK, os.SEEK_SET, INDEX_IN_USE, 1, 0)
+    with suppress(OSError):  # some file systems have no such locks
+        fcntl.fcntl(file, fcntl.F_OFD_SETLK, lock)
+    return file
 
 
 if sys.platform == "win32":

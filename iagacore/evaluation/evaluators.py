@@ -41,6 +41,9 @@ class Evaluator:
     def finish(self, engine: Engine, arrived: Callable[[], None]) -> None:
         pass
 
+    def end_by(self, deadline: float) -> None:
+        pass
+
     def close(self) -> None:
         pass
 
@@ -134,6 +137,9 @@ class Parallel(Direct):
                 for (ticket,), (value,) in self._workers.drain():
                     values[ticket] = value
         return values
+
+    def end_by(self, deadline: float) -> None:
+        self._workers.deadline = deadline
 
     def close(self) -> None:
         self._workers.close()

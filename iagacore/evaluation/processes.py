@@ -65,6 +65,9 @@ class Processes(Threads):
                 worker.call((_load, token, pickled), None)
             except WorkerLost as error:
                 raise WorkerError(f"{error} before it had evaluated anything") from None
+            except Exception:
+                worker.end(0)
+                raise
         reply: Reply = worker.call((work, token, 0, items, None), self._timeout)
         return reply
 

@@ -1,8 +1,9 @@
 """Keeping a pool busy with items, and collecting their values in any order."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
@@ -17,6 +18,7 @@ TASK_SECONDS = 0.005  # quicker items are sent several at a time
 QUEUE_SECONDS = 0.05  # behind a quicker task the next one waits, to hide the round trip
 WAIT_SECONDS = 0.1
 GRACE_SECONDS = 1.0  # at the end of a run, for what is out, beyond twice the longest task
+PATIENT_SECONDS = 600.0  # and after an error, which may come before any task has shown its length
 
 Arrival = tuple[list[int], Any]  # tickets, and their values
 
@@ -27,6 +29,7 @@ class Task:
     items: NDArray[Any]
     most: int  # items to send at once; 0 for as many as take a moment
     with_job: bool = False
+    alone: bool = False  # a suspect, on a pool whose workers run several tasks
     sent_at: float = 0.0
 
 
@@ -45,6 +48,7 @@ class Workers:
         self.pool, self._job, self._describe = pool, Job(function), describe
         self.forgiving, self._queues_ahead = forgiving, queues_ahead
         self.error: Exception | None = None
+        self.deadline = math.inf  # of the run
         self.chunk = 1  # items that take a moment
         self._backlog: deque[Task] = deque()
         self._out: dict[Any, Task] = {}  # by future
@@ -82,8 +86,9 @@ class Workers:
 
     def finish(self) -> Iterator[Arrival]:
         """Send no more, and wait for what is out for as long as it does not seem to hang."""
-        began = monotonic()
-        while self._out and monotonic() < began + GRACE_SECONDS + 2 * self._longest:
+        end = min(self.deadline, monotonic() + PATIENT_SECONDS) if self.error else monotonic()
+        end = max(end, monotonic()) + GRACE_SECONDS
+        while self._out and monotonic() < end + 2 * self._longest:
             self._backlog.clear()
             self.error = self.error or _STOPPED
             yield from self.collect()
@@ -93,7 +98,7 @@ class Workers:
             raise error
 
     def drain(self) -> Iterator[Arrival]:
-        while self.is_busy and not self.error:
+        while self.is_busy and not self.error and monotonic() < self.deadline:
             yield from self.collect()
         yield from self.finish()
 
@@ -109,6 +114,8 @@ class Workers:
         if not self.pool.tells_size:
             most_out = max(most_out, len(self._out) + sum(len(t.tickets) for t in self._backlog))
         while self._backlog and len(self._out) < most_out and not self.error:
+            if self._out and (self._backlog[0].alone or next(iter(self._out.values())).alone):
+                break
             task = self._backlog.popleft()
             size = task.most or min(self.chunk, -(-len(task.tickets) // self.pool.size))
             if size < len(task.tickets):
@@ -129,6 +136,8 @@ class Workers:
         except WorkerLost as error:
             if len(task.tickets) > 1:  # halve it, to find the item at fault
                 self._backlog.appendleft(Task(task.tickets, task.items, len(task.tickets) // 2))
+            elif not (task.alone or self.pool.can_end_workers):
+                self._backlog.appendleft(Task(task.tickets, task.items, 1, alone=True))
             elif self.forgiving:
                 return [Failure.of(self._named(error, task))]
             else:
@@ -137,7 +146,7 @@ class Workers:
             self._fail(self._named(error, task) if isinstance(error, WorkerError) else error)
         else:
             if reply is None:
-                self._backlog.appendleft(Task(task.tickets, task.items, len(task.tickets), True))
+                self._backlog.appendleft(replace(task, most=len(task.tickets), with_job=True))
                 return []
             answers, seconds = reply
             self._longest, self._quick = max(self._longest, seconds), seconds < QUEUE_SECONDS

@@ -1,5 +1,6 @@
 """A space from the parameters that a study's trials have had so far."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from optuna.distributions import (
 from optuna.trial import FrozenTrial, TrialState
 
 from iagacore.space import Float, Int, When
-from iagacore.space.settings import Listed, Setting, Steps
+from iagacore.space.settings import MOST_INTEGERS, Listed, Setting, Steps
 
 MOST_BRANCHES = 64  # values of a parameter on which others can be seen to depend
 
@@ -52,7 +53,7 @@ class Parameters:
         for trial in trials:
             for name, one in trial.distributions.items():
                 distributions[name] = _hull(distributions.get(name, one), one)
-        self.named = {name: Parameter(one) for name, one in distributions.items()}
+        self.named = {n: Parameter(one) for n, one in distributions.items() if _is_searchable(one)}
         # The others may have ended before they had suggested everything.
         complete = [trial.params for trial in trials if trial.state == TrialState.COMPLETE]
         for name in self.named:
@@ -70,7 +71,8 @@ class Parameters:
 
     def agree_with(self, trial: FrozenTrial) -> bool:
         for name, distribution in trial.distributions.items():
-            if name not in self.named or not self.named[name].covers(distribution):
+            is_known = name in self.named and self.named[name].covers(distribution)
+            if _is_searchable(distribution) and not is_known:
                 return False
         if trial.state != TrialState.COMPLETE:
             return True
@@ -113,6 +115,12 @@ class Parameters:
                 return
 
 
+def _is_searchable(distribution: BaseDistribution) -> bool:
+    """A range of more integers than a setting holds is for seeds, which are best left random."""
+    is_whole = isinstance(distribution, IntDistribution)
+    return not is_whole or max(distribution.high, -distribution.low) < MOST_INTEGERS // 2  # type: ignore[attr-defined]
+
+
 def _setting(distribution: BaseDistribution) -> Setting:
     if isinstance(distribution, CategoricalDistribution):
         return Listed(dict.fromkeys(distribution.choices))
@@ -127,11 +135,11 @@ def _setting(distribution: BaseDistribution) -> Setting:
 
 
 def _hull(old: Any, new: Any) -> BaseDistribution:
-    """A range may differ from trial to trial; if the grid does too, the newer one holds."""
+    """A range may differ from trial to trial; if its grid does too, all numbers in it are tried."""
     alike = type(old) is type(new) and not isinstance(new, CategoricalDistribution)
-    if not alike or (old.log, old.step) != (new.log, new.step):
+    if not alike or old.log != new.log:
         return new  # type: ignore[no-any-return]
-    if old.step and abs((steps := (old.low - new.low) / old.step) - round(steps)) > 1e-9:
-        return new  # type: ignore[no-any-return]
-    low, high = min(old.low, new.low), max(old.high, new.high)
-    return type(new)(low, high, log=new.log, step=new.step)  # type: ignore[no-any-return]
+    low, high, step = min(old.low, new.low), max(old.high, new.high), old.step
+    if step and (step != new.step or abs(math.remainder(old.low - new.low, step)) > 1e-9 * step):
+        step = 1 if isinstance(new, IntDistribution) else None
+    return type(new)(low, high, log=new.log, step=step)  # type: ignore[no-any-return]

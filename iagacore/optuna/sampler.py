@@ -5,7 +5,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
+from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler, RandomSampler
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
@@ -40,19 +40,20 @@ class Search:
         for trial in new if self._optimizer else []:
             self._tell(trial, len(study.directions))
 
+    def has_finished(self, number: int) -> bool:
+        return number in self._finished
+
     def propose(self, number: int) -> dict[str, Any]:
         if not (self._optimizer and (strings := self._optimizer.ask(1))):
             return {}
         self._asked[number] = strings[0]
         return {name: self.parameters.named[name].value(one) for name, one in strings[0].items()}
 
-    def proposed(self, number: int, name: str) -> Any:
-        held = self._asked.get(number, {}).get(name)
-        return None if held is None else self.parameters.named[name].value(held)
-
     def _restart(self, study: Study, trials: list[FrozenTrial], number: int) -> None:
         self.parameters, self._asked = Parameters(trials), {}
         senses: Any = ["max" if d == StudyDirection.MAXIMIZE else "min" for d in study.directions]
+        if not self.parameters.named:
+            return
         self._optimizer = Optimizer(
             self.parameters.space(),
             sense=senses if len(senses) > 1 else senses[0],
@@ -61,18 +62,19 @@ class Search:
         )
 
     def _tell(self, trial: FrozenTrial, n_objectives: int) -> None:
-        """Failed and pruned trials rank worst. A proposal has the value of what it became."""
+        """A trial that failed, was pruned or broke a constraint ranks worst."""
         assert self._optimizer is not None
-        is_complete = trial.state == TrialState.COMPLETE
-        values = trial.values if is_complete else [math.nan] * n_objectives
+        is_complete, failure = trial.state == TrialState.COMPLETE, [math.nan] * n_objectives
+        is_feasible = all(one <= 0 for one in getattr(trial, "constraints", {}).values())
+        values = trial.values if is_complete and is_feasible else failure
         asked, actual = self._asked.pop(trial.number, None), self.parameters.settings_of(trial)
-        if actual is None or not (
-            is_complete or (asked is None and actual.keys() <= trial.params.keys())
-        ):
-            actual = asked
-        for settings in [asked] if actual == asked else [asked, actual]:
-            if settings is not None:
-                self._optimizer.tell(settings, values)
+        if actual is not None and (is_complete or actual.keys() <= trial.params.keys()):
+            self._optimizer.tell(actual, values)
+        if asked is not None and (asked != actual or not is_complete):
+            # It may have been out of this trial's ranges, or have had more than was used.
+            shared = asked.keys() & trial.params.keys()
+            was_used = actual is not None and all(asked[n] == actual.get(n) for n in shared)
+            self._optimizer.tell(asked, values if was_used else failure)
 
 
 class Sampler(BaseSampler):
@@ -94,6 +96,8 @@ class Sampler(BaseSampler):
         self, study: Study, trial: FrozenTrial
     ) -> dict[str, BaseDistribution]:
         with self._lock:
+            if self._search(study).has_finished(trial.number):  # another study of the same name
+                del self._searches[study.study_name]
             search = self._search(study)
             search.catch_up(study, trial.number)
             return {name: one.distribution for name, one in search.parameters.named.items()}
@@ -114,15 +118,9 @@ class Sampler(BaseSampler):
         param_name: str,
         param_distribution: BaseDistribution,
     ) -> Any:
-        own: Any = param_distribution
-        with self._lock:
-            value = self._search(study).proposed(trial.number, param_name)
-        is_range = isinstance(own, IntDistribution | FloatDistribution)
-        if is_range and isinstance(value, int | float) and not own.low <= value <= own.high:
-            return min(max(value, own.low), own.high)  # this trial's range is narrower
         stream = np.random.SeedSequence(self._key, spawn_key=(trial.number, *param_name.encode()))
         random = RandomSampler(int(stream.generate_state(1)[0]))
-        return random.sample_independent(study, trial, param_name, own)
+        return random.sample_independent(study, trial, param_name, param_distribution)
 
     def _search(self, study: Study) -> Search:
         if study.study_name not in self._searches:

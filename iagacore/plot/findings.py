@@ -25,7 +25,7 @@ def front(source: Front, ax: Axes | None = None) -> Axes:
     others = others[:: 1 + len(others) // MOST_DOTS]
     ax.plot(*others.T[:2], ".", color="lightgrey", ms=4, zorder=1, label="evaluated")
     if len(names) == 2:
-        ax.plot(*fun.T, "o-", drawstyle="steps-pre", ms=5, lw=0.9, label="front")
+        ax.plot(*fun.T, "o-", drawstyle="steps-post", ms=5, lw=0.9, label="front")
         return with_legend(ax)
     sizes, label = np.full(len(fun), 30.0), "front"
     if len(names) == 4:
@@ -38,6 +38,8 @@ def front(source: Front, ax: Axes | None = None) -> Axes:
 
 def importances(result: Result, ax: Axes | None = None) -> Axes:
     """The settings or bits that explain most of the variation."""
+    if not isinstance(result, Result):
+        raise TypeError(f"expected a Result, not {type(result).__name__}")
     shares = result.importances
     if not isinstance(shares, dict):
         shares = {f"bit {i}": shares[i] for i in np.argsort(-shares, kind="stable")[:MOST_BARS]}

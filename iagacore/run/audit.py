@@ -16,6 +16,7 @@ N_CHALLENGERS = 3
 MOST_REPEATS = 64
 CLEAR = 6  # deviations; luck gives no such lead, even among millions of values
 SURE = 3  # standard errors above the target, which confirm it early
+FEWEST_SURE = 8  # fresh values for that; a few tosses of a coin often agree
 CONFIRMING = 32  # fresh values, whose mean confirms the target otherwise
 FEWEST_REPEATS = 3  # before the deviation is believed
 
@@ -114,15 +115,18 @@ class Audit:
 
     def _confirm(self, engine: Engine, count: int) -> Steps[None]:
         """Measure the leader; and while it seems to reach the target, until that is sure."""
+        own: list[float] = []
         while count and self._leader:
             before = self._count
-            yield from self._measure(engine, [self._leader], count)
+            own += (yield from self._measure(engine, [self._leader], count))[0]
             self._read()
             if self._count == before or not self._total / self._count >= engine.target:
                 return
             lead = (self._total / self._count - engine.target) * math.sqrt(self._count)
-            is_sure = self._freedom > 2 * FEWEST_REPEATS and lead >= SURE * self.noise()
-            engine.confirmed = self._count >= CONFIRMING or (self._count > 1 and is_sure)
+            is_sure = len(own) >= FEWEST_SURE and lead >= SURE * max(
+                self.noise(), float(np.std(own))
+            )
+            engine.confirmed = self._count >= CONFIRMING or bool(is_sure)
             count = 0 if engine.confirmed else self._count
 
     def _measure(

@@ -92,9 +92,11 @@ class Checkpoint:
     def save(self, run: Run, *, with_pending: bool) -> None:
         """An interruption anywhere in here leaves the next call to write the same again."""
         archive, engine = run.archive, run.engine
-        tickets, packed = engine.pending() if with_pending else ([], ())
-        pending = dict(zip(tickets, packed, strict=True))
-        steps = engine.ledger.n_steps if pending else 0
+        # What is out with workers is not pending, and a run leaves the user's strings as they are.
+        pending: dict[int, Any] = dict.fromkeys(self._pending)
+        if with_pending:
+            pending = dict(zip(*engine.pending(), strict=True))
+        steps = engine.ledger.n_steps if pending and with_pending else 0
         progress = steps, max(engine.n_moves, self._progress[1])
         rows_due = archive.n_saved < archive.count
         if rows_due or progress != self._progress or pending.keys() != self._pending:
@@ -106,7 +108,7 @@ class Checkpoint:
                 if rows_due:
                     rows = Rows.of(archive, archive.n_saved)
                     journal.append(database, archive.n_saved + self._offset, rows, self._shift)
-                if -1 in self._pending:  # their tickets may have had other numbers
+                if with_pending and -1 in self._pending:  # their tickets may have had other numbers
                     database.execute("DELETE FROM pending")
                 new = {t: row.tobytes() for t, row in pending.items() if t not in self._pending}
                 journal.change_pending(database, new, self._pending - pending.keys())

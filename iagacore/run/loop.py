@@ -30,6 +30,7 @@ class Loop:
         budget = run.set_limits(options, defaults=not evaluator.is_manual)
         self._bar = Progress(not evaluator.is_manual and options.get("progress"), budget, "evals")
         self._deadline = monotonic() + (options.get("max_time") or math.inf)
+        evaluator.end_by(self._deadline)
         self._slice = COMMIT_SECONDS if checkpoint and evaluator.is_serial else SLICE_SECONDS
         self._callback, self._reported = options.get("callback"), run.archive.nfev
         self.stop: str | None = None  # a reason that the engine does not know of

@@ -1,5 +1,6 @@
 """The optimizer: `run` and `ask`/`tell` drive the same search."""
 
+import math
 import warnings
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -7,6 +8,7 @@ from dataclasses import replace
 from inspect import currentframe
 from itertools import takewhile
 from threading import RLock
+from time import monotonic
 from traceback import walk_stack
 from typing import Any, Generic, NoReturn, Self, TypeVar, Unpack, overload
 
@@ -18,7 +20,7 @@ from iagacore._core.archive.archive import Status
 from iagacore._core.engine import telling
 from iagacore._core.engine.engine import Engine
 from iagacore.archive.rows import Rows
-from iagacore.checks import Sense
+from iagacore.checks import Floats, Sense, Words
 from iagacore.evaluation.evaluators import (
     VECTORIZED_BATCH,
     Direct,
@@ -150,6 +152,8 @@ class Optimizer(Generic[R]):
             self._check_idle()
             packed, run = self._setup.space.encode(candidates, "candidates"), self._run
             run = run or self._current()
+            if run.engine.n_out and self._setup.space.has_floats:
+                packed = self._setup.space.nearly(packed, run.engine.pending()[1], run.gate.are_new)
             try:
                 telling.tell(
                     run.engine, packed, as_batch(values, len(packed), len(self._setup.signs))
@@ -219,11 +223,13 @@ class Optimizer(Generic[R]):
             journalled=self._checkpoint is not None,
         )
         with closing(evaluator):
+            evaluator.end_by(monotonic() + (options.get("max_time") or math.inf))
             run = self._begin(evaluator, statement, options)
             if isinstance(evaluator, Parallel) and run.strategy.width is not None:
                 fixed = self._options.get("seed"), getattr(setup.method, "batch_size", None)
                 chosen = options.get("asynchronous")
                 evaluator.asynchronous = all(f is None for f in fixed) if chosen is None else chosen
+            pending = run.engine.pending()[1]  # these go first; those left are out again after
             run.engine.recall()
             self._loop = loop = Loop(run, evaluator, self._checkpoint, options, self._lock)
             try:
@@ -233,7 +239,9 @@ class Optimizer(Generic[R]):
                 raise
             finally:
                 run.engine.recall()
-                loop.save()
+                telling.restore(run.engine, pending, only_waiting=True)
+                if self._checkpoint:
+                    self._checkpoint.save(run, with_pending=True)
                 loop.close()
 
     def _begin(self, evaluator: Direct, statement: Statement | None, options: RunOptions) -> Run:
@@ -247,16 +255,19 @@ class Optimizer(Generic[R]):
             checkpoint.check_objective(evaluator, digest := _digest(statement))
         # Moves that were made against the clock are not made again: it goes on from their best.
         afresh = bool(checkpoint and checkpoint.n_moves and options.get("max_time"))
-        self._run = self._build(plan, statement, following=not afresh)
+        self._run = self._build(plan, statement, options, following=not afresh)
         self._commit(self._run, digest)
         return self._run
 
-    def _build(self, plan: Plan, statement: Statement | None, *, following: bool = True) -> Run:
+    def _build(
+        self, plan: Plan, statement: Statement | None, options: RunOptions, *, following: bool
+    ) -> Run:
         setup, checkpoint, key = self._setup, self._checkpoint, self._key
         if checkpoint:
             plan, key = checkpoint.plan(plan), key + (0 if following else checkpoint.n_moves)
         earlier = Rows.of(self._run.archive) if self._run and not checkpoint else None
         run = Run(setup, key, plan, statement, journalled=bool(checkpoint or earlier))
+        run.set_limits(options, defaults=False)  # under noise, a target shapes the search
         if checkpoint:
             checkpoint.restore(run, following=following)
             earlier = checkpoint.contents.rows
@@ -264,8 +275,8 @@ class Optimizer(Generic[R]):
             telling.replay(run.engine, earlier, False)
         if setup.x0 is not None and setup.y0 is not None:
             given = earlier and earlier[np.flatnonzero(earlier.statuses == Status.GIVEN)]
-            known = set(given.strings() if given else ())
-            new = [i for i, row in enumerate(setup.x0) if row.tobytes() not in known]
+            known = set(_pairs(given.packed, given.values) if given else ())
+            new = [i for i, pair in enumerate(_pairs(setup.x0, setup.y0)) if pair not in known]
             telling.tell(run.engine, setup.x0[new], setup.y0[new])
         return run
 
@@ -274,8 +285,7 @@ class Optimizer(Generic[R]):
             batch_size = VECTORIZED_BATCH if self._options.get("vectorized") else 1
             plan = Plan.of(batch_size, self._options)
             # If this is for the result of a replay that was cut short, it must not start over.
-            self._run = self._build(plan, None, following=not self._running)
-            self._run.set_limits(self._options, defaults=False)
+            self._run = self._build(plan, None, self._options, following=not self._running)
             if self._checkpoint and self._setup.y0 is not None:
                 self._checkpoint.save(self._run, with_pending=True)
         return self._run
@@ -335,6 +345,11 @@ def _warn(message: str) -> None:
     modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
     depth = sum(1 for _ in takewhile(lambda name: name.startswith("iagacore"), modules))
     warnings.warn(message, RuntimeWarning, stacklevel=depth + 1)
+
+
+def _pairs(packed: Words, values: Floats) -> list[tuple[bytes, str]]:
+    rows = values.reshape(len(packed), -1).tolist()
+    return [(x.tobytes(), repr(y)) for x, y in zip(packed, rows, strict=True)]  # NaN equals itself
 
 
 def _digest(statement: Statement | None) -> str | None:

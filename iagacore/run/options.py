@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict
 
@@ -70,6 +70,8 @@ class Setup:
         signs, method = _signs(sense), method_from(options.get("method", "auto"))
         method._check(space.n_bits)
         x0, y0, constraint = options.get("x0"), options.get("y0"), options.get("constraint")
+        if isinstance(x0, Sized) and not len(x0) and y0 is not None and not np.size(y0):
+            x0 = y0 = None  # no earlier results yet
         if x0 is not None:
             x0 = space.encode(x0, "x0")
             checks.integer("the number of strings in x0", len(x0), 1, checks.MAX_POPULATION)

@@ -21,7 +21,7 @@ DEADLY = ("WorkerLost", "WorkerTimeout")  # errors that only our own processes c
 
 def mismatch(rows: Rows, setup: Setup, evaluator: Direct) -> str | None:
     """Evaluate the best string and two others again. Values from elsewhere need not repeat."""
-    paid = _paid(rows, np.isfinite(rows.values).all(1))
+    paid = _paid(rows, np.asarray(np.isfinite(rows.values).all(1)))
     ranked = paid[np.unique(-setup.signs[0] * rows.values[paid, 0], return_index=True)[1]]
     thirds = np.array_split(ranked, N_CHECKED)
     chosen = [row for third in thirds for row in islice(_feasible(rows, third, setup), 1)]

@@ -43,6 +43,7 @@ def _result(run: Run, stop: str | None) -> Result:
         history += np.array([archive.nfev, value]).tobytes()
     unreached = not engine.confirmed if run.audit else value < engine.target
     exhausted = stop == "exhausted" and not archive.n_failed
+    proven = stop == "proven" or exhausted or value == run.known_optimum
     return Result(
         fun=sign * value + 0.0,  # never -0.0
         x=space.one(standings[0][0]) if standings else space.nothing(),
@@ -50,9 +51,7 @@ def _result(run: Run, stop: str | None) -> Result:
         nit=engine.nit,
         success=value > -math.inf and (math.isnan(engine.target) or not unreached),
         message=_message(run, stop, found=not math.isnan(value)),
-        proven=stop == "proven"
-        or (exhausted and (math.isnan(value) or bool(run.is_repeatable())))
-        or value == run.known_optimum,
+        proven=proven and (math.isnan(value) or run.is_repeatable() is True),
         _standings=standings,
         _history=history,
         _sign=sign,

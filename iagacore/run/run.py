@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 
 from iagacore._core.archive.archive import Archive
+from iagacore._core.base.bits import unpack
 from iagacore._core.base.proposer import Generational
 from iagacore._core.engine.engine import Engine
 from iagacore._core.gate.cache import Cache
@@ -36,8 +37,12 @@ class Plan:
     def of(cls, batch_size: int, options: RunOptions, statement: Statement | None = None) -> "Plan":
         built_in = statement is not None and statement.fitness is not None
         budget = int(options.get("max_evals") or 0)
-        ends_early = any(options.get(name) is not None for name in ("target", "patience", "max_time"))
-        return cls(batch_size, not built_in and budget <= MOST_THOUGHTFUL, budget * (not ends_early))
+        ends_early = any(
+            options.get(name) is not None for name in ("target", "patience", "max_time")
+        )
+        return cls(
+            batch_size, not built_in and budget <= MOST_THOUGHTFUL, budget * (not ends_early)
+        )
 
 
 class Run:
@@ -117,8 +122,9 @@ class Run:
 
     def is_repeatable(self) -> bool | None:
         """Whether the best string had the same value a second time; None until it has had one."""
-        if self.statement and self.statement.fitness:
-            return True
+        if self.statement and (fitness := self.statement.fitness):  # it may have been told
+            x = unpack(self._best_string(), self.setup.space.n_bits)
+            return math.isclose(self.setup.signs[0] * fitness.evaluate(x)[0], self.archive.best)
         packed, values, entries = self.archive.read(0)
         own = values[(packed == self._best_string()).all(1), 0]
         repeated = ~entries["counts"] & (entries["status"] == 0)

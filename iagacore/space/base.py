@@ -1,6 +1,7 @@
 """What the rest of the package asks of a space."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ MOST_COUNTED = 2_000_000  # strings that the cache is sure to hold
 
 class Space(ABC):
     layout: Layout
+    has_floats = False
     is_boolean = False  # strings go out as boolean arrays, which the engine makes itself
 
     @property
@@ -47,6 +49,10 @@ class Space(ABC):
     @abstractmethod
     def nothing(self) -> Any:
         """In place of a string, before there is one."""
+
+    def nearly(self, packed: Words, pending: Words, are_new: Callable[[Words], Any]) -> Words:
+        """New strings that are pending ones with their floats rounded become those."""
+        return packed
 
     def one(self, packed: bytes) -> Any:
         return self.decode(np.frombuffer(packed, np.uint64)[None])[0]

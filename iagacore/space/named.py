@@ -1,7 +1,8 @@
 """Named settings, as dicts outside and as one bit string inside."""
 
+import math
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -14,10 +15,12 @@ from iagacore._core.gate.layout import Layout
 from iagacore.checks import Words
 from iagacore.space.base import COUNTLESS, MOST_COUNTED, Space
 from iagacore.space.plain import BitSpace
-from iagacore.space.settings import Bits, Setting, When, setting_from
+from iagacore.space.settings import Bits, Float, Setting, When, setting_from
 
 Conditions = dict[str, list[int]]  # for each parent, the indices under which a setting exists
 
+ROUNDING = 1e-5  # of a float that has been saved with six digits
+OUTCOMES = {"fun", "error", "fun_", "error_"}  # columns of `result.evaluations`
 MOST_BRANCHES = 20_000  # that counting follows through the conditions
 
 
@@ -40,6 +43,8 @@ class NamedSpace(Space):
         self._order = _parents_first(self.conditions)
         self._columns: dict[str, int] = {}  # each setting's first variable
         self.layout = self._lay_out()
+        self._floats = [name for name, one in self.settings.items() if isinstance(one, Float)]
+        self.has_floats = bool(self._floats)
 
     def decode(self, packed: Words) -> list[dict[str, Any]]:
         table, strings = self.layout.indices(packed), []
@@ -67,6 +72,20 @@ class NamedSpace(Space):
                 raise TypeError(f"{name} must be dicts of settings, not {reprlib.repr(string)}")
             self._fill(row, string, name)
         return self.layout.strings(table)
+
+    def nearly(self, packed: Words, pending: Words, are_new: Callable[[Words], Any]) -> Words:
+        others = np.delete(
+            np.arange(self.layout.n_variables), [self._columns[n] for n in self._floats]
+        )
+        new, table = np.flatnonzero(are_new(packed)), self.layout.indices(pending)[:, others]
+        asked = self.decode(pending) if len(new) else []
+        for row, told in zip(new, self.decode(packed[new]), strict=True):
+            alike = (table == self.layout.indices(packed[row])[:, others]).all(1)
+            for i in np.flatnonzero(alike):
+                pairs = ((told.get(name, 0), asked[i].get(name, 0)) for name in self._floats)
+                if all(math.isclose(*pair, rel_tol=ROUNDING) for pair in pairs):
+                    packed[row] = pending[i]
+        return packed
 
     def count(self) -> int:
         branches: list[tuple[dict[str, int], int]] = [({}, 1)]
@@ -137,7 +156,7 @@ class NamedSpace(Space):
         return all(indices.get(parent) in some for parent, some in self.conditions[name].items())
 
     def _fill(self, row: Any, string: Mapping[str, Any], source: str) -> None:
-        for name in string.keys() - self.settings.keys():
+        for name in string.keys() - self.settings.keys() - OUTCOMES:
             raise ValueError(f"{source} has the setting {name!r}, which is not in the space")
         indices: dict[str, int] = {}
         for name in self._order:
@@ -157,7 +176,10 @@ class NamedSpace(Space):
 
 
 def _index_of(name: str, setting: Setting, value: Any, source: str) -> int:
-    if (index := setting.index(value)) is None:
+    index = setting.index(value)
+    if index is None and _is_blank(value):  # a table has made NaN of None
+        index = setting.index(None)
+    if index is None:
         raise ValueError(f"{source} has {name!r} at {reprlib.repr(value)}, outside {setting!r}")
     return index
 

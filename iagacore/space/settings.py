@@ -236,6 +236,11 @@ class Listed(Setting):
         place = self._places.get(_key(value))
         if place is None and isinstance(value, int):  # a table may have made 1 of True
             return self._places.get((not isinstance(value, bool), value))
+        if place is None and self.ordered and isinstance(value, float):  # 0.3 for 3 * 0.1
+            near = (
+                i for i, one in enumerate(self.values) if math.isclose(one, value, rel_tol=1e-12)
+            )
+            return next(near, None)
         return place
 
 

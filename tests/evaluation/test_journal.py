@@ -286,8 +286,8 @@ def test_copying_and_reading_a_live_journal_lose_nothing(path):
             calls.append(time.sleep(0.006))
             if len(calls) == 10:
                 shutil.copytree(os.path.dirname(path), os.path.dirname(path) + "-copy")
-                peek = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute('ANALYZE settings')"
-                subprocess.run([sys.executable, "-c", peek.replace("ANALYZE", "SELECT * FROM"), path])
+                peek = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute(sys.argv[2])"
+                subprocess.run([sys.executable, "-c", peek, path, "SELECT * FROM settings"])
                 again = "import sys, iagacore; iagacore.Optimizer(30, checkpoint=sys.argv[1])"
                 print(subprocess.run([sys.executable, "-c", again, path], stderr=-3).returncode)
                 print(len(ic.read_journal(path)[1]), flush=True)
@@ -378,3 +378,18 @@ def test_ctrl_c_at_any_line_writes_no_row_twice_and_the_optimizer_goes_on(tmp_pa
             optimizer.run(rugged)
         sys.settrace(None)
         assert optimizer.run(rugged).nfev == len(ic.read_journal(path)[1]) == 300
+
+
+def test_a_run_under_noise_that_reached_its_target_is_not_paid_again(path):
+    rng, options = np.random.default_rng(0), {"noisy": True, "target": 18, "checkpoint": path}
+    first = ic.maximize(lambda x: x.sum() + rng.normal(0, 2), 20, seed=1, **options)
+    assert outcome(ic.maximize(lambda x: 1 / 0, 20, **options)) == outcome(first)
+
+
+def test_a_run_that_fails_leaves_pending_strings_out(path):
+    with ic.Optimizer(20, checkpoint=path) as optimizer:
+        rows = optimizer.ask(3)
+    with pytest.raises(ZeroDivisionError):
+        ic.maximize(lambda x: 1 // int((x == rows[0]).all()), 20, checkpoint=path)
+    with ic.Optimizer(20, checkpoint=path) as optimizer:
+        assert optimizer.pending.tolist() == rows[1:].tolist()

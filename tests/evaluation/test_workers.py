@@ -290,3 +290,20 @@ def test_a_dask_worker_with_many_threads_gets_the_objective_once(tmp_path):
     with distributed.Client(host="127.0.0.1", **cluster) as client:
         ic.maximize(lambda x: data * x.sum(), 40, workers=client, max_evals=40)
     assert (tmp_path / "log").read_text() == "x"
+
+
+def test_dask_blames_only_the_string_that_kills_its_worker():
+    distributed = pytest.importorskip("dask.distributed")
+    import dask
+
+    def objective(x):
+        time.sleep(0.2)
+        return os.kill(os.getpid(), signal.SIGKILL) if x.all() else x.sum()
+
+    cluster = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.Client(host="127.0.0.1", **cluster) as client,
+        pytest.warns(RuntimeWarning, match="1 evaluations"),
+    ):
+        assert ic.maximize(objective, 1, workers=client, on_error="worst", seed=1).fun == 0

@@ -15,20 +15,13 @@ from iagacore._core.surrogate.gains import expected_gains
 from iagacore._core.surrogate.process import Process
 from iagacore.methods.auto.error import error_about_levels, rounding_step
 from iagacore.methods.auto.polynomial.fitting import completed, fit
+from iagacore.methods.auto.probes import finished
 from iagacore.methods.auto.surrogate.acquisition import count_dominating, open_boxes
-from iagacore.methods.auto.surrogate.values import BENDS, bent, gaps_of
+from iagacore.methods.auto.surrogate.values import BENDS, as_seen, gaps_of
 from iagacore.problems import NK
 from iagacore.space import NamedSpace
 
 SPACE = NamedSpace({"a": ["x", "y", "z"], "b": range(7), "c": bool, "d": ic.Bits(4)})
-
-
-def finish(steps):
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return end.value
 
 
 def covariance(one, other, weights, near, far):
@@ -83,9 +76,9 @@ def test_the_open_boxes_hold_each_undominated_point_once(width):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("odd", [[], [np.nan], [1e308, -1e308], [np.inf, -np.inf]])
 def test_standardized_values_keep_their_order(odd):
-    values = np.array([*np.random.default_rng(0).lognormal(size=9).round(1), *odd])
+    values = np.array([*np.random.default_rng(0).lognormal(size=39).round(1), *odd])
     for bend in BENDS:
-        scaled = bent(gaps_of(values), bend)[0]
+        scaled = as_seen(gaps_of(values), bend)
         assert (np.diff(scaled[np.nan_to_num(values, nan=-1e9).argsort()]) >= 0).all()
         assert (scaled.mean(), scaled.std()) == pytest.approx((0, 1))
 
@@ -115,8 +108,13 @@ def test_least_squares_agree_with_numpy_and_skip_what_is_spanned():
 def test_a_fit_finds_sparse_terms(noise):
     rng = np.random.default_rng(0)
     X = rng.random((600, 20)) < 0.5
-    y = X.sum(1) + 2.0 * X[:, [1, 7]].all(1) - 3 * X[:, [1, 7, 9]].all(1) + noise * rng.normal(size=600)
-    found = finish(fit(X, y, np.zeros(20, bool), []))
+    y = (
+        X.sum(1)
+        + 2.0 * X[:, [1, 7]].all(1)
+        - 3 * X[:, [1, 7, 9]].all(1)
+        + noise * rng.normal(size=600)
+    )
+    found = finished(fit(X, y, np.zeros(20, bool), []))
     assert {(1, 7), (1, 7, 9)} <= set(found.polynomial.terms())
     assert len(found.polynomial.terms()) < 26
     assert found.error == pytest.approx(noise, abs=0.002)
@@ -124,7 +122,11 @@ def test_a_fit_finds_sparse_terms(noise):
 
 def test_a_part_is_completed_from_its_pairs():
     pairs = list(combinations(range(4), 2))
-    assert set(completed([*pairs, (0, 1, 2), (4, 5)])) == {*pairs, *combinations(range(4), 3), (4, 5)}
+    assert set(completed([*pairs, (0, 1, 2), (4, 5)])) == {
+        *pairs,
+        *combinations(range(4), 3),
+        (4, 5),
+    }
 
 
 def test_levels_and_rounding_are_measured():

@@ -91,3 +91,14 @@ def test_a_run_with_a_time_limit_does_not_give_up():
 def test_an_infeasible_start_is_named():
     with pytest.warns(RuntimeWarning, match="row 1 of x0 is infeasible"):
         ic.maximize(np.sum, 4, x0=all_strings(4)[[0, 15]], constraint=lambda x: x.sum() - 2)
+
+
+def test_noise_in_a_tiny_space_uses_the_whole_budget():
+    rng = np.random.default_rng(0)
+    result = ic.maximize(lambda x: x.sum() + rng.normal(), 3, noisy=True, max_evals=300, seed=1)
+    assert (result.nfev, result.x.all()) == (300, True)
+
+
+def test_a_wrong_given_value_is_no_proof():
+    problem = ic.problems.NK(30, 2, seed=1)
+    assert not ic.maximize(problem, x0=np.ones(30), y0=1e6).proven

@@ -123,8 +123,20 @@ def test_a_checkpoint_says_how_the_space_has_changed(tmp_path, change, cause):
 
 @pytest.mark.parametrize(
     "bad",
-    [[], "abc", {1, 2}, (0.1, 0.9), [1, 1.0], 3, int, range(2**60), ic.When(bool, other=1)]
-    + [ic.When(bool, solver="lu"), ic.When(bool, columns=1), ic.When(bool, bad=True)],
+    [
+        [],
+        "abc",
+        {1, 2},
+        (0.1, 0.9),
+        [1, 1.0],
+        3,
+        int,
+        range(2**60),
+        ic.When(bool, other=1),
+        ic.When(bool, solver="lu"),
+        ic.When(bool, columns=1),
+        ic.When(bool, bad=True),
+    ],
 )
 def test_a_bad_setting_is_named(bad):
     with pytest.raises((TypeError, ValueError), match="'bad'"):
@@ -157,3 +169,13 @@ def test_importances_are_shares_of_the_variation():
     for budget in (60, 600):  # from a process, and from the exact model
         shares = ic.maximize(lambda x: x @ weights, 20, max_evals=budget, seed=1).importances
         assert shares == pytest.approx(weights**2 / (weights**2).sum(), abs=0.03)
+
+
+def test_strings_come_back_from_a_spreadsheet(tmp_path):
+    space = {"depth": [None, 3, 5], "rate": ic.Float(0, 1), "mix": np.linspace(0, 1, 11)}
+    optimizer = ic.Optimizer(space, x0=[], y0=[], seed=1)
+    pd.DataFrame(optimizer.ask(12)).to_csv(tmp_path / "a.csv", index=False, float_format="%.6g")
+    optimizer.tell(pd.read_csv(tmp_path / "a.csv"), range(12))
+    assert (optimizer.pending, optimizer.result.nfev) == ([], 12)
+    earlier = pd.DataFrame(optimizer.result.evaluations)
+    assert ic.Optimizer(space, x0=earlier, y0=earlier.fun).result.x == optimizer.result.x

@@ -20,7 +20,7 @@ class Auto(Method):
     use_structure
         With False, a built-in problem is a black box like any function.
     surrogate
-        Whether to spend up to a millisecond on choosing a string. By default it does, unless the
+        Whether to spend about a millisecond on choosing a string. By default it does, unless the
         objective is built in or `max_evals` is above 10,000.
     """
 

@@ -48,7 +48,10 @@ class ErrorGauge:
         shared, noise = self._shared, self._noise() if self._noise else 0.0
         # Small differences that add up exactly are structure, however small they are.
         sizes = np.sort(np.abs(self.residuals))
+        sizes = sizes[sizes < 1e150]
         least = sizes[len(sizes) // 3] if len(sizes) and sizes[0] else 0.0
+        # Nor is it an error if they are all alike.
+        least *= len(np.unique(np.round(sizes / (least or 1), 3))) > len(sizes) / 2
         if (least or noise) and shared.archive.count < 2 * MOST_VALUES:
             error = error_about_levels(self.latest_values())
             self._about_levels = error if error / 8 < (noise or least) < 5 * error else 0.0

@@ -37,6 +37,16 @@ def thinking(probe: Batch, work: Steps[T]) -> Steps[T]:
     return (yield from work)
 
 
+def finished(work: Steps[T]) -> T:
+    """Run such a generator without its pauses."""
+    try:
+        while True:
+            next(work)
+    except StopIteration as end:
+        outcome: T = end.value
+        return outcome
+
+
 def best_bits(shared: SharedState) -> BitArray:
     bits: BitArray = unpack(shared.best_string, shared.n_bits)[0]
     return bits

@@ -17,6 +17,7 @@ from iagacore.methods.auto.census import MOST_BITS as MOST_CENSUS_BITS
 from iagacore.methods.auto.census import Census
 from iagacore.methods.auto.error import ErrorGauge
 from iagacore.methods.auto.front import FrontSearch
+from iagacore.methods.auto.mending import Mending
 from iagacore.methods.auto.opening import Opening
 from iagacore.methods.auto.polynomial.probing import Probing
 from iagacore.methods.auto.polynomial.regression import Regression
@@ -29,6 +30,7 @@ FREE_COST = 0.125  # of a proposal that needs no evaluation: it takes only time
 ALONE = 1e6  # leaves the others only what this search cannot fill
 FILLER = 0.15  # of the searches that rarely lead but never hurt
 FLAT = 0.6  # with more neutral flips than this, terms hide from tests and slopes mean nothing
+LEAD = 5  # evaluations a bit, for which the frequencies go first on a rough objective
 CROWDED = 6  # free proposals for each evaluation; with more, a small space is nearly used up
 
 FITTING_WORK = 5e5  # operations an evaluation that the regression's fits may take: about 0.1 ms
@@ -59,7 +61,11 @@ class Team:
         if surrogate and shared.layout.n_variables <= MOST_SURROGATE_VARIABLES:
             self.searches["surrogate"] = self.surrogate = Surrogate(shared, noisy=task.noisy)
         self.census = Census(shared)
-        self.searches |= self._enlist(task) | {"census": self.census, "walk": Walk(shared)}
+        self.searches |= self._enlist(task)
+        self.mending = Mending(shared)
+        if shared.gate.constrained:
+            self.searches["mending"] = self.mending
+        self.searches |= {"census": self.census, "walk": Walk(shared)}
         self._crowded, self._counts = False, (0, 0)
 
     def end_round(self) -> None:
@@ -71,6 +77,8 @@ class Team:
         promises = {"walk": FILLER} | (self._promises() if self.shared.started else {})
         if self.shared.n_bits <= MOST_CENSUS_BITS and not (self.census.finished or self.noisy):
             promises["census"] = 1e3 * self._crowded
+        # Where few strings are feasible, the others propose many and evaluate hardly any.
+        promises["mending"] = self._crowded / (1 + self.mending.n_misses) ** 2
         if self.surrogate:
             promises["surrogate"] = self._surrogate(self.surrogate, promises)
         return promises
@@ -142,7 +150,7 @@ class BitsTeam(SettingsTeam):
         }
 
     def _surrogate_opening(self, surrogate: Surrogate) -> float:
-        """On short strings an exact model is soon complete, and plateaus teach a process nothing."""
+        """On short strings an exact model is soon complete, and plateaus teach it nothing."""
         opening = min(super()._surrogate_opening(surrogate), max(10, self.shared.n_bits**2 / 2.5))
         return 0 if surrogate.is_flat else opening
 
@@ -155,7 +163,8 @@ class BitsTeam(SettingsTeam):
             return {"regression": ALONE}
         # Where a few flips upset the effects of others, as with accuracies, a climb is blind.
         rough = opening.is_rough and not self.gauge.has_levels
-        if self.gauge.is_drowned or (rough and not (self.frequencies.has_stalled or opening.finished)):
+        led_enough = self.frequencies.has_stalled or self.frequencies.nfev > LEAD * shared.n_bits
+        if self.gauge.is_drowned or (rough and not (led_enough or opening.finished)):
             return {"frequencies": ALONE}
         if not opening.finished:
             return {"opening": ALONE}

@@ -41,7 +41,7 @@ class Regression(Search):
         self._linear = task.constraints.linear if task.constraints else []
         self._fit: Fit | None = None
         self._reach = 0.5  # the chance that a sample differs from the best string in a bit
-        self._awaits_given, self._is_restricted = True, False
+        self._awaits_given, self._is_restricted, self._strict = True, False, True
         self.is_learning, self.explained = True, 1.0
         self.n_misses = 0  # samples in a row that found no new feasible string
         # Operations, which take time but no evaluations:
@@ -145,7 +145,7 @@ class Regression(Search):
         packed = pack(start, self.n_bits, "x")
         found = yield from mended(shared, packed)
         if found is None and self._linear and self.n_misses < 3:
-            found = solve_linear(shared, start - rng.random(self.n_bits), self._linear)
+            found = solve_linear(shared, start - rng.random(self.n_bits), self._linear, gap=1)
         self._reach *= 0.7 if found is None else 1.2
         self._reach = min(0.5, max(self._reach, 2 / self.n_bits))
         return packed if found is None else found
@@ -182,10 +182,12 @@ class Regression(Search):
         self._is_restricted |= best is not None and not self._is_feasible(best)
         if not self._is_restricted:
             return best
-        n_moves = (FIRST_MOVES << min(self.n_fruitless, MOST_DOUBLINGS)) * self.n_bits
+        n_moves = (FIRST_MOVES << min(self.n_fruitless // 2 + 1, MOST_DOUBLINGS)) * self.n_bits
         self.work += MOVE_WORK * n_moves
         linear = self._linear if self.n_fruitless == 0 else []
-        return (yield from feasible_optimum(polynomial, self.shared, linear, n_moves))
+        self._strict = not self._strict  # in turn, since either may be the way
+        work = feasible_optimum(polynomial, self.shared, linear, n_moves, strict=self._strict)
+        return (yield from work)
 
     def _is_feasible(self, packed: Words) -> bool:
         gate = self.shared.gate

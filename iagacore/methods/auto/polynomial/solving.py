@@ -43,7 +43,7 @@ class Solver:
 
 
 def feasible_optimum(
-    polynomial: Polynomial, shared: SharedState, linear: list[Linear], n_moves: int
+    polynomial: Polynomial, shared: SharedState, linear: list[Linear], n_moves: int, *, strict: bool
 ) -> Steps[Words | None]:
     """A feasible string that the polynomial likes better than the best, which must be feasible."""
     if linear and (np.diff(polynomial.starts) == 1).all():
@@ -53,17 +53,19 @@ def feasible_optimum(
             return found
     reference = pack(polynomial.reference, shared.n_bits, "the reference")
     arrays = polynomial.starts, polynomial.loci, polynomial.coefficients
-    return (yield from FeasibleAnnealing(shared, reference, *arrays).cool(n_moves))
+    return (yield from FeasibleAnnealing(shared, reference, *arrays).cool(n_moves, strict))
 
 
-def solve_linear(shared: SharedState, gains: Floats, linear: list[Linear]) -> Words | None:
+def solve_linear(
+    shared: SharedState, gains: Floats, linear: list[Linear], gap: float = 0
+) -> Words | None:
     """The best string that SciPy's integer programming finds under the linear constraints."""
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     if sum(one.matrix.nnz for one in linear) > MOST_LINEAR_ENTRIES:
         return None
     ones = np.ones(shared.n_bits, int)
-    rows = [LinearConstraint(one.matrix, one.low, one.high) for one in linear]
+    rows = [LinearConstraint(one.matrix, *one.bounds) for one in linear]
     rows.append(LinearConstraint(ones, shared.fewest_ones, shared.most_ones))
     costs = -gains / (np.abs(gains).max() or 1)
     x = milp(
@@ -71,6 +73,6 @@ def solve_linear(shared: SharedState, gains: Floats, linear: list[Linear]) -> Wo
         constraints=rows,
         integrality=ones,
         bounds=Bounds(0, 1),
-        options={"node_limit": MOST_NODES, "mip_rel_gap": 0},
+        options={"node_limit": MOST_NODES, "mip_rel_gap": gap},
     ).x
     return None if x is None else pack(x > 0.5, shared.n_bits, "x")

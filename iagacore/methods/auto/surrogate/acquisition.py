@@ -1,6 +1,7 @@
 """What a string promises: its expected gain in value or, with several, in hypervolume."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from iagacore.checks import Floats, Words
 Acquisition = Callable[[Words], Floats]
 Scale = tuple[Floats, Floats]  # values as a process sees them, and as they are; both rising
 
-MOST_POINTS = {2: 100, 3: 30, 4: 12}  # of the front; the boxes grow with a power of them
+MOST_POINTS = {2: 40, 3: 30, 4: 12}  # of the front; the boxes grow with a power of them
+DOUBT = np.array([[1], [1.3]])  # times means and deviations: fitted parameters make it too sure
 ENDLESS = 1e3  # in standardized values
 # The reference point lies well past the front's worst corner, so that the front's ends are pushed
 # out: by this in standardized values, which count as so many of the front's ranges.
@@ -19,9 +21,8 @@ PAD, BEYOND = 1.5, 1.5
 OWN_UNITS = 0.7  # how far volumes follow the objectives' units, and not the processes'
 
 
-def improvement(process: Process, level: float, boldness: float) -> Acquisition:
-    factors = np.array([[1], [boldness]])
-    return lambda packed: expected_gains(process.predict(packed) * factors, [level])[:, 0]
+def improvement(process: Process, level: float) -> Acquisition:
+    return lambda packed: expected_gains(process.predict(packed) * DOUBT, [level])[:, 0]
 
 
 def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scale]) -> Acquisition:
@@ -30,7 +31,7 @@ def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scal
     kept = np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS[len(processes)]))
     front = front[kept.round().astype(int)]
     lows, highs = open_boxes(front, front.min(0) - PAD)
-    axes = []
+    axes: list[tuple[Any, ...]] = []
     for k, scale in enumerate(scales):
         levels, places = np.unique([lows[:, k], highs[:, k]], return_inverse=True)
         axes.append((levels, _slopes(levels, scale), *places.reshape(2, -1)))
@@ -38,7 +39,7 @@ def hypervolume_gain(processes: list[Process], values: Floats, scales: list[Scal
     def gain(packed: Words) -> Floats:
         volumes: Floats = np.ones((len(packed), len(lows)))
         for process, (levels, slopes, low, high) in zip(processes, axes, strict=True):
-            gains = expected_gains(process.predict(packed), levels)
+            gains = expected_gains(process.predict(packed) * DOUBT, levels)
             gains[:, :-1] = (gains[:, :-1] - gains[:, 1:]) * slopes
             above = gains[:, ::-1].cumsum(1)[:, ::-1]
             volumes *= above[:, low] - above[:, high]

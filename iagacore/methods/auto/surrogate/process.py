@@ -58,7 +58,7 @@ class Regressor:
             gradient = point.copy()
             gradient[:4] -= self._deviations * [*by_scales, by_weights.sum()]
             gradient[4:] -= OWN_WEIGHT * by_weights.ravel()
-            return point @ point / 2 - likelihood, gradient
+            return float(point @ point) / 2 - likelihood, gradient
 
         self._point = _descend(loss, self._point, n_steps)
         self._set(self._point)
@@ -99,7 +99,7 @@ def _descend(loss: Callable[[Floats], tuple[float, Floats]], point: Floats, n_st
         if not _is_sound(new_gradient):
             length /= 4
             continue
-        if (curvature := step @ (change := new_gradient - gradient)) > 1e-9:
+        if (curvature := float(step @ (change := new_gradient - gradient))) > 1e-9:
             pairs = [*pairs[1 - MEMORY :], (step, change, curvature)]
         if new_value < value:
             point, value, gradient, length = point + step, new_value, new_gradient, 1.0

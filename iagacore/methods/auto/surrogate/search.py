@@ -3,17 +3,19 @@
 import numpy as np
 
 from iagacore._core.base.batch import Batch
+from iagacore._core.model.feasible import mended
 from iagacore._core.searches.moves import neighbours, offspring
 from iagacore._core.searches.search import Search, SharedState
 from iagacore.checks import Floats, Steps, Words
+from iagacore.methods.auto.probes import finished
 from iagacore.methods.auto.surrogate.acquisition import Acquisition, hypervolume_gain, improvement
 from iagacore.methods.auto.surrogate.training import Training
 
 # Strings in which each setting's values are evenly spread open the run: one for so many effects.
 FEWEST_START, MOST_START, EFFECTS_PER_START = 3, 18, 4
-BOLDNESS = 0.5, 2.0  # in turn, times the deviations: one step trusts the process, the next doubts it
 N_RANDOM = 100  # candidates; and as many children, where single changes are not enough
 N_PARENTS = 8
+N_MENDED = 4
 MOST_NEIGHBOURS = 200
 MOST_STEPS = 8  # of one ascent
 WIDE = 20  # variables; with more, an ascent from anywhere but the best string leads nowhere
@@ -70,9 +72,12 @@ class Surrogate(Search):
             if len(found := self._first_usable(self._start.pop()[None])):
                 return found
         if not training.has_values:
-            return self._first_usable(self._random(N_RANDOM))
+            found = self._first_usable(self._random(N_RANDOM))
+            return found if len(found) else self._first_usable(self._mended(self._random(1)))
         acquisition, leaders = self._outlook()
         several = len(training.processes) > 1
+        if self.shared.gate.constrained and self.shared.gate.violations(self._random(20)).all():
+            return self._best_mended(acquisition, leaders)
         if self.shared.layout.n_variables > WIDE and not several:
             found = self._ascend(acquisition, leaders[:1], leaders[:0])
             if len(found):
@@ -95,7 +100,7 @@ class Surrogate(Search):
         if len(processes) > 1:
             scales = list(zip(np.sort(seen.T), np.sort(-gaps.T), strict=True))
             return hypervolume_gain(processes, values, scales), leaders
-        return improvement(processes[0], values.max(), BOLDNESS[self.n_proposed % 2]), leaders
+        return improvement(processes[0], values.max()), leaders
 
     def _ascend(self, acquisition: Acquisition, starts: Words, others: Words) -> Words:
         """Steepest ascent by single settings, from each start and from the best of the others."""
@@ -103,7 +108,7 @@ class Surrogate(Search):
         paths = [neighbours(self.shared, start[None], MOST_NEIGHBOURS) for start in starts]
         for candidates in [*paths, others]:
             level = -1.0
-            for _ in range(MOST_STEPS):
+            for _ in range(MOST_STEPS // len(self._training.processes) + 1):
                 candidates = candidates[self.shared.gate.are_new(candidates)]
                 gains = acquisition(candidates)
                 if (best := self._best_feasible(candidates, gains, level)) is None:
@@ -113,6 +118,20 @@ class Surrogate(Search):
                     found, top = string, gains[best]
                 candidates = neighbours(self.shared, string, MOST_NEIGHBOURS)
         return found
+
+    def _best_mended(self, acquisition: Acquisition, leaders: Words) -> Words:
+        """Where hardly any random string is feasible, no single change is likely to be either."""
+        found = self._ascend(acquisition, leaders[:1], leaders[:0])
+        children = offspring(self.shared, leaders[:2], N_RANDOM)
+        children = np.concatenate([self.shared.gate.canonical(children), self._random(N_RANDOM)])
+        hopeful = children[np.argsort(-acquisition(children), kind="stable")[: 2 * N_MENDED : 2]]
+        candidates = np.concatenate([found, self._mended(np.concatenate([hopeful, children[:2]]))])
+        candidates = candidates[self.shared.gate.are_new(candidates)]
+        return candidates[np.argsort(-acquisition(candidates), kind="stable")[:1]]
+
+    def _mended(self, strings: Words) -> Words:
+        found = (finished(mended(self.shared, string[None])) for string in strings)
+        return np.concatenate([strings[:0], *(one for one in found if one is not None)])
 
     def _first_usable(self, candidates: Words) -> Words:
         best = self._best_feasible(candidates, 1.0 * self.shared.gate.are_new(candidates), 0)

@@ -7,7 +7,7 @@ from iagacore._core.surrogate.process import Process
 from iagacore.checks import Floats, Ints, Words
 from iagacore.methods.auto.surrogate.acquisition import count_dominating
 from iagacore.methods.auto.surrogate.process import Regressor
-from iagacore.methods.auto.surrogate.values import bent, gaps_of
+from iagacore.methods.auto.surrogate.values import FEW, as_seen, gaps_of
 
 N_BEST, N_LATEST = 200, 50  # rows that it keeps, once there are too many
 MOST_ROWS = 288
@@ -26,6 +26,11 @@ class Training:
         self.processes: list[Process] = [one.process for one in self._regressors]
         self.in_flight: dict[bytes, None] = {}
         self._start_over()
+
+    def _start_over(self) -> None:
+        self.packed, self.values = self._archive.scored(self._archive.count)
+        self._n_read = self._n_held = self._n_untuned = 0
+        self._n_corrections = self._archive.n_corrections
 
     @property
     def has_values(self) -> bool:
@@ -60,9 +65,9 @@ class Training:
         for k, regressor in enumerate(self._regressors):
             regressor.hold(self._n_held, self.packed)
             gaps[:, k] = own = gaps_of(self.values[:, k])
-            if tunes:
+            if tunes and len(own) > FEW:
                 regressor.choose_bend(own)
-            seen[:, k] = values = bent(own, regressor.bend)[0]
+            seen[:, k] = values = as_seen(own, regressor.bend)
             if tunes:
                 regressor.tune(values)
             regressor.process.load(len(values), out)
@@ -77,8 +82,3 @@ class Training:
         ranks = values.argsort(0, kind="stable").argsort(0, kind="stable")
         pool = np.argsort(-ranks.max(1) - ranks.sum(1), kind="stable")[:MOST_COMPARED]
         return pool[np.argsort(count_dominating(values[pool]) + self._rng.random(len(pool)))]
-
-    def _start_over(self) -> None:
-        self.packed, self.values = self._archive.scored(self._archive.count)
-        self._n_read = self._n_held = self._n_untuned = 0
-        self._n_corrections = self._archive.n_corrections

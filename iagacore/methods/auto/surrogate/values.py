@@ -1,16 +1,20 @@
-"""The scale on which a process sees values: minus the logarithm of the gap to the best, plus a bend.
+"""The scale on which a process sees values: by the logarithm of their gap to the best plus a bend.
 
 A large bend leaves values as they are, which suits smooth bowls and rare high peaks. A small one
 spreads out the best values and squeezes a long tail of bad ones.
 """
 
 import math
+from functools import cache
+from statistics import NormalDist
 
 import numpy as np
 
 from iagacore.checks import Floats
 
-BENDS = 30, 3, 1, 0.3, 0.1  # in median gaps
+BENDS = 30, 3, 1, 0.3, 0.1, 0.03  # in median gaps
+FEW = 20  # values; so few tell little of their scale, and ranks are safer
+N_SCORES = 1024
 CLIFF = 1000  # times the range of the better values; what lies beyond is a penalty, not a measure
 
 
@@ -35,4 +39,22 @@ def bent(gaps: Floats, bend: float) -> tuple[Floats, float]:
     total, count = values.sum(), len(values)
     values -= total / count
     spread = math.sqrt(values @ values / count)
-    return (values / spread, total - count * math.log(spread)) if spread > 1e-12 else (0 * values, 0)
+    return (
+        (values / spread, total - count * math.log(spread)) if spread > 1e-12 else (0 * values, 0)
+    )
+
+
+def as_seen(gaps: Floats, bend: float) -> Floats:
+    """Standardized: normal scores of the ranks, which give way to the bent values as they grow."""
+    ranked, count, share = np.sort(gaps), len(gaps), min(1, FEW / len(gaps))
+    ranks = ranked.searchsorted(gaps, "left") + ranked.searchsorted(gaps, "right")
+    values = (1 - share) * bent(gaps, bend)[0]
+    values -= share * _normal_scores()[ranks * N_SCORES // (2 * count)]
+    values -= values.sum() / count
+    seen: Floats = values / max(math.sqrt(values @ values / count), 1e-9)
+    return seen
+
+
+@cache
+def _normal_scores() -> Floats:
+    return np.array([NormalDist().inv_cdf((i + 0.5) / N_SCORES) for i in range(N_SCORES)])

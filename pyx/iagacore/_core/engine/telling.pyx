@@ -146,7 +146,7 @@ def credit(Engine engine not None, long long n_moves):
     engine.spend(max(0, n_moves - engine.n_moves))
 
 
-def restore(Engine engine not None, packed):
+def restore(Engine engine not None, packed, bint only_waiting=False):
     """These strings are out, whether or not this search would have proposed them."""
     packed = as_words(packed, engine.gate.n_words)
     cdef const word* rows = <word*>address(packed)
@@ -155,7 +155,7 @@ def restore(Engine engine not None, packed):
     cdef long long n_steps = engine.ledger.n_steps
     for k in range(len(packed)):
         ticket = engine.tickets.holding(rows + k * engine.gate.n_words, WAITING)
-        if ticket == NULL:
+        if ticket == NULL and not only_waiting:
             batch = engine.request(packed[k], engine.archive.noisy)
             engine.ledger.admit(batch, 1)
             engine.find_unsent()

@@ -115,6 +115,8 @@ cpdef object as_values(object values, Py_ssize_t count, Py_ssize_t n_objectives,
         shape = (count, n_objectives)
     if type(values) is ndarray and values.dtype is FLOAT and values.shape == shape:
         return values if count * n_objectives == 1 else contiguous(values)
+    if type(values) is tuple and len(values) == n_objectives > 1 and "vectorized" in source:
+        return as_values(as_array(values, source).T, count, n_objectives, source)  # as columns
     if n_objectives > 1 and isinstance(values, (list, tuple)):  # one NaN fails all objectives
         values = [
             (NAN,) * n_objectives

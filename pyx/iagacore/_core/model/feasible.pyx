@@ -1,6 +1,6 @@
 """Searching among feasible strings for free: only the constraint is called, never the objective."""
 cimport cython
-from libc.math cimport INFINITY, fabs, log, pow
+from libc.math cimport fabs, log, pow
 
 from iagacore._core.base.bits cimport copy_row, flip_bit, get_bit, words_of
 from iagacore._core.base.cpu cimport word
@@ -13,6 +13,7 @@ import numpy as np
 cdef enum:
     MOST_SWEEPS = 4
     CALLS_PER_PAUSE = 64  # of the constraint; then the engine gets a look at the clock
+    N_PARTNERS = 16  # remembered for each locus, with which a swap has kept the string feasible
     N_STAGES = 200  # of one cooling
 
 cdef double COLDEST = 0.01  # of the first temperature
@@ -24,9 +25,10 @@ def mended(SharedState shared, packed):
     packed = shared.gate.canonical(packed)
     cdef word* row = <word*>address(packed)
     cdef Arena scratch = Arena()
+    cdef word* trial = <word*>scratch.alloc(shared.n_words, sizeof(word))
     cdef int* order = <int*>scratch.alloc(shared.n_bits, sizeof(int))
-    cdef double trial, violation = shared.gate.violation(row)
-    cdef Py_ssize_t step, other
+    cdef double changed, violation = shared.gate.violation(row)
+    cdef Py_ssize_t step
     for step in range(MOST_SWEEPS * shared.n_bits):
         if violation == 0:
             break
@@ -34,17 +36,13 @@ def mended(SharedState shared, packed):
             rng_permutation(&shared.rng, order, shared.n_bits)
         if step % CALLS_PER_PAUSE == CALLS_PER_PAUSE - 1:
             yield
-        flip_bit(row, order[step % shared.n_bits])
-        other = -1 if shared.allows(row) else rng_below(&shared.rng, shared.n_bits)
-        if other >= 0:
-            flip_bit(row, other)
-        trial = shared.gate.violation(row) if shared.allows(row) else INFINITY
-        if trial < violation:
-            violation = trial
-            continue
-        flip_bit(row, order[step % shared.n_bits])
-        if other >= 0:
-            flip_bit(row, other)
+        copy_row(trial, row, shared.n_words)
+        shared.layout.change(trial, order[step % shared.n_bits], &shared.rng)
+        shared.gate.settle(trial)
+        changed = shared.gate.violation(trial)
+        if changed < violation:
+            violation = changed
+            copy_row(row, trial, shared.n_words)
     return None if violation else packed
 
 
@@ -58,6 +56,8 @@ cdef class FeasibleAnnealing(Arena):
     cdef const double* coefficients
     cdef const word* reference
     cdef int* n_missing  # for each term, its loci that are not flipped from the reference
+    cdef int* partners
+    cdef bint strict
     cdef word* x
     cdef word* best
     cdef double value, record, violation, penalty, heat
@@ -74,6 +74,7 @@ cdef class FeasibleAnnealing(Arena):
         self.n_missing = <int*>self.adopt(np.diff(starts), "intc", len(coefficients))
         self.reference = <word*>self.adopt(reference, "uint64", n_words)
         self.x = <word*>self.alloc(2 * n_words, sizeof(word))
+        self.partners = <int*>self.alloc(N_PARTNERS * n_bits, sizeof(int))
         self.best = self.x + n_words
         copy_row(self.x, self.reference, n_words)
         self.go_to(shared.best)
@@ -101,12 +102,16 @@ cdef class FeasibleAnnealing(Arena):
                 self.flip(locus)
         self.violation = 0
 
-    def cool(self, long long n_moves):
-        """A generator for one cooling from the best string. Returns a better one, or None."""
+    def cool(self, long long n_moves, bint strict):
+        """A generator for one cooling from the best string. Returns a better one, or None.
+
+        If `strict` it never leaves the feasible strings, where alone a fit may be right.
+        """
         cdef long long stage, move, n_feasible, paused_at = self.n_calls
         cdef long long length = n_moves // N_STAGES + 1
         cdef double temperature, before = self.record
         self.go_to(self.best)
+        self.strict = strict
         for stage in range(N_STAGES):
             temperature, n_feasible = self.heat * pow(COLDEST, stage / (N_STAGES - 1.0)), 0
             for move in range(length):
@@ -118,16 +123,25 @@ cdef class FeasibleAnnealing(Arena):
             self.penalty *= PENALTY_STEP if 2 * n_feasible < length else 1 / PENALTY_STEP
         return words_of(self.best, 1, self.shared.n_words) if self.record > before else None
 
+    cdef Py_ssize_t partner_of(self, Py_ssize_t locus) noexcept:
+        """A locus whose flip would make a swap of the one just made; half the time a known one."""
+        cdef Py_ssize_t k, other = locus, start = rng_below(&self.shared.rng, 2 * N_PARTNERS)
+        for k in range(-N_PARTNERS * (start < N_PARTNERS), 64):
+            if k < 0:
+                other = self.partners[N_PARTNERS * locus + (start - k) % N_PARTNERS] - 1
+            else:
+                other = rng_below(&self.shared.rng, self.shared.n_bits)
+            if other >= 0 and other != locus and get_bit(self.x, other) == get_bit(self.x, locus):
+                break
+        return other
+
     cdef int try_move(self, double temperature) except -1:
         cdef SharedState shared = self.shared
         cdef Py_ssize_t other = -1, locus = rng_below(&shared.rng, shared.n_bits)
-        cdef double violation, before = self.value
+        cdef double violation, limit, before = self.value
         cdef double slack = self.flip(locus) - temperature * log(1e-300 + rng_uniform(&shared.rng))
-        if rng_word(&shared.rng) & 1 or not shared.allows(self.x):
-            for _ in range(64):
-                other = rng_below(&shared.rng, shared.n_bits)
-                if other != locus and get_bit(self.x, other) == get_bit(self.x, locus):
-                    break
+        if rng_word(&shared.rng) & 3 < 2 + self.strict or not shared.allows(self.x):
+            other = self.partner_of(locus)
             slack += self.flip(other)
         # A move that loses more than feasibility could bring needs no call.
         if slack + self.penalty * self.violation >= 0 and shared.allows(self.x):
@@ -135,7 +149,11 @@ cdef class FeasibleAnnealing(Arena):
             self.n_calls += shared.gate.constrained
             if self.penalty == 0 and 0 < violation < 1e300:
                 self.penalty = 2 * self.heat / violation
-            if violation < 1e300 and slack >= self.penalty * (violation - self.violation):
+            if other >= 0 and violation == 0 == self.violation:
+                self.partners[N_PARTNERS * locus + other % N_PARTNERS] = <int>other + 1
+                self.partners[N_PARTNERS * other + locus % N_PARTNERS] = <int>locus + 1
+            limit = 1e-300 if self.strict else 1e300
+            if violation < limit and slack >= self.penalty * (violation - self.violation):
                 self.violation = violation
                 if violation == 0 and self.value > self.record + 1e-9 * self.heat:
                     self.record = self.value

@@ -95,13 +95,21 @@ cdef class Portfolio(Proposer):
                 return AGAIN
             else:
                 break
-        total = 1 / total
-        for i in range(self.n_accounts):
-            if not self.accounts[i].blocked:
-                self.accounts[i].credit += self.accounts[i].share * total
-        self.accounts[chosen].credit -= 1
+        self.charge(chosen, 1)
         self.offered = <PyObject*>strand.probe
         return 1
+
+    cdef void charge(self, Py_ssize_t payer, double cost) noexcept:
+        """What one search pays, all earn by their shares, so that no credit grows without end."""
+        cdef double total = 0
+        for i in range(self.n_accounts):
+            total += 0 if self.accounts[i].blocked else self.accounts[i].share
+        if total:
+            self.accounts[payer].credit -= cost
+            cost /= total
+            for i in range(self.n_accounts):
+                if not self.accounts[i].blocked:
+                    self.accounts[i].credit += cost * self.accounts[i].share
 
     cdef Py_ssize_t choose(self, double scale) noexcept:
         cdef Py_ssize_t chosen = 0
@@ -173,7 +181,7 @@ cdef class Portfolio(Proposer):
                 ready.append(strand)
             self.accounts[strand.account].blocked = False
         if not paid:
-            self.accounts[strand.account].credit += 1 - self.free_cost
+            self.charge(strand.account, self.free_cost - 1)
         self.spent += 1 if paid else self.free_cost
         if self.spent >= self.round_cost:
             self.shared.width = max(self.least_width, self.most_open)
