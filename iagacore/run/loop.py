@@ -30,6 +30,7 @@ class Loop:
         budget = run.set_limits(options, defaults=not evaluator.is_manual)
         self._bar = Progress(not evaluator.is_manual and options.get("progress"), budget, "evals")
         self._deadline = monotonic() + (options.get("max_time") or math.inf)
+        self._least = 0 if evaluator.is_manual else COMMIT_SECONDS  # so that there is a result
         evaluator.end_by(self._deadline)
         self._slice = COMMIT_SECONDS if checkpoint and evaluator.is_serial else SLICE_SECONDS
         self._callback, self._reported = options.get("callback"), run.archive.nfev
@@ -42,7 +43,7 @@ class Loop:
         """Search until the end, or until strings wait for the user; says whether they do."""
         evaluator, engine = self._evaluator, self.engine
         while self.stop is None:
-            left = self._deadline - monotonic()
+            left, self._least = max(self._deadline - monotonic(), self._least), 0
             if left <= 0:
                 self.stop = "max_time"
                 break

@@ -80,7 +80,7 @@ def _front(run: Run, stop: str | None) -> Front:
 
 
 def _message(run: Run, stop: str | None, *, found: bool) -> str:
-    if found or stop is None:
+    if found or stop is None or not run.archive.podium.standings():
         return MESSAGES[stop]
     lack = "no feasible string" + (" with a value" if run.archive.n_failed else "")
     return f"there is {lack}" if stop == "proven" else f"found {lack}; {MESSAGES[stop]}"

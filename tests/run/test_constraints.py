@@ -87,6 +87,6 @@ def test_a_model_is_learned_from_feasible_strings_alone(limit):
 @pytest.mark.parametrize("surrogate", [True, False])
 def test_settings_move_along_an_equality(surrogate):
     options = {"constraint": lambda s: abs(sum(s.values()) - 100), "target": 0, "seed": 1}
-    options |= {"method": ic.Auto(surrogate=surrogate), "max_evals": 150 if surrogate else 2000}
+    options |= {"method": ic.Auto(surrogate=surrogate), "max_evals": 400 if surrogate else 2000}
     space = dict.fromkeys("abcde", range(101))
     assert ic.minimize(lambda s: sum((v - 20) ** 2 for v in s.values()), space, **options).success

@@ -42,6 +42,7 @@ MOST_TABU_BITS = 1024  # its couplings take the square
 MOST_REGRESSION_BITS = 2000  # its fit takes the cube
 MOST_SURROGATE_VARIABLES = 1000  # past this, a few hundred values cannot teach it anything
 WIDE = 150  # variables; with more, a climb soon does better than the surrogate
+NARROW = 30  # variables; with more, its later turns are dearer and worth less
 SURROGATE_GROWTH = 80  # more evaluations for it, each time that the run doubles
 SURROGATE_OPENING = 200  # evaluations; by then the exact model's turn is worth more
 
@@ -103,7 +104,8 @@ class Team:
     def _surrogate(self, surrogate: Surrogate, others: dict[str, float]) -> float:
         """It opens the run, and then competes within an allowance that keeps its time bounded."""
         opening, nfev = self._surrogate_opening(surrogate), self.shared.nfev
-        allowance = opening + SURROGATE_GROWTH * math.log2(1 + nfev / SURROGATE_OPENING)
+        growth = SURROGATE_GROWTH * min(1, NARROW / self.shared.layout.n_variables)
+        allowance = opening + growth * math.log2(1 + nfev / SURROGATE_OPENING)
         if surrogate.n_proposed >= allowance or others.get("regression") == ALONE:
             return 0
         promise = 3 / (1 + ((surrogate.nfev - surrogate.improved_at) / 60) ** 2)

@@ -90,6 +90,8 @@ class Probing(Search):
             if self.n_strands > 1:
                 return
             yield from self._exploit(learner, probe)
+            if hypothesis.refuted and not hypothesis.blocked:  # then that was no error
+                self._gauge.surveyed(0)
             self.hands_over = hypothesis.paired or hypothesis.blocked or learner.n_blind > 0
         self.finished = True
 

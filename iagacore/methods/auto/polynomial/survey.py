@@ -156,9 +156,9 @@ def _residuals(cubes: Floats) -> Floats:
 
 
 def _small_deviation(residuals: Floats, effect: float) -> float:
-    """Of the residuals that are too small to be terms; infinite unless a third of them are."""
+    """Of the residuals that are too small to be terms; infinite unless most of them are."""
     small = residuals[np.abs(residuals) < 5 * MOST_ERROR * effect]
-    if 3 * len(small) < max(len(residuals), 1):
+    if 2 * len(small) <= len(residuals):
         return math.inf
     small = small[np.abs(small) <= 5 * np.median(np.abs(small))]
     return float(np.sqrt(np.mean(small**2)))
