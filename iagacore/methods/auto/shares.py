@@ -37,7 +37,7 @@ FITTING_WORK = 5e5  # operations an evaluation that the regression's fits may ta
 IDLE_WORK = 10_000  # operations an evaluation that solving may take without a record: about 10 µs
 
 # Probing by the order of its largest term, whose subsets double with each locus.
-PROBING = [40, 40, 40, 40, 40, 40, 6, 1, 0.25, 0.1]
+PROBING = [40, 40, 40, 40, 40, 40, 3, 0.5, 0.2, 0.1]
 MOST_TABU_BITS = 1024  # its couplings take the square
 MOST_REGRESSION_BITS = 2000  # its fit takes the cube
 MOST_SURROGATE_VARIABLES = 1000  # past this, a few hundred values cannot teach it anything
@@ -189,7 +189,7 @@ class BitsTeam(SettingsTeam):
             return 0
         if probing.solved_at is not None and not probing.has_work:
             return 0.01 + 4 * (probing.solved_at / max(nfev, 1)) ** 4  # more checks, ever fewer
-        cost = probing.nfev / (50 * (probing.n_started + 2))  # 50 evaluations a locus is dear
+        cost = probing.nfev / (100 * (probing.n_started + 2))  # 100 evaluations a locus is dear
         return PROBING[probing.order] / (1 + cost**3 + 20 * probing.is_dense)
 
     def _regression(self) -> float:
