@@ -78,7 +78,7 @@ def test_the_open_boxes_hold_each_undominated_point_once(width):
 def test_standardized_values_keep_their_order(odd):
     values = np.array([*np.random.default_rng(0).lognormal(size=39).round(1), *odd])
     for bend in BENDS:
-        scaled = as_seen(gaps_of(values), bend)
+        scaled = as_seen(gaps_of(values), bend, 20)
         assert (np.diff(scaled[np.nan_to_num(values, nan=-1e9).argsort()]) >= 0).all()
         assert (scaled.mean(), scaled.std()) == pytest.approx((0, 1))
 

@@ -7,18 +7,21 @@ from iagacore._core.surrogate.process import Process
 from iagacore.checks import Floats, Ints, Words
 from iagacore.methods.auto.surrogate.acquisition import count_dominating
 from iagacore.methods.auto.surrogate.process import Regressor
-from iagacore.methods.auto.surrogate.values import FEW, as_seen, gaps_of
+from iagacore.methods.auto.surrogate.values import as_seen, gaps_of
 
 N_BEST, N_LATEST = 200, 50  # rows that it keeps, once there are too many
 MOST_ROWS = 288
 MOST_IN_FLIGHT = 32  # that the processes know of
 MOST_COMPARED = 1000  # rows, when several objectives rank them
+FEW = 20  # values; so few tell little of their scale, and ranks are safer
+WIDE = 20  # variables; with more, a value sums many effects, and so has no long tails
 GROWTH = 0.15  # of the rows, between tunings
 
 
 class Training:
     def __init__(self, shared: SharedState, rng: "np.random.Generator", *, noisy: bool) -> None:
         self._archive, self._rng = shared.archive, rng
+        self._few = FEW * (shared.layout.n_variables <= WIDE)
         self._regressors = [
             Regressor(shared.layout, MOST_ROWS + MOST_IN_FLIGHT, noisy=noisy)
             for _ in range(shared.archive.n_objectives)
@@ -65,9 +68,9 @@ class Training:
         for k, regressor in enumerate(self._regressors):
             regressor.hold(self._n_held, self.packed)
             gaps[:, k] = own = gaps_of(self.values[:, k])
-            if tunes and len(own) > FEW:
+            if tunes and len(own) > self._few:
                 regressor.choose_bend(own)
-            seen[:, k] = values = as_seen(own, regressor.bend)
+            seen[:, k] = values = as_seen(own, regressor.bend, self._few)
             if tunes:
                 regressor.tune(values)
             regressor.process.load(len(values), out)

@@ -13,7 +13,6 @@ import numpy as np
 from iagacore.checks import Floats
 
 BENDS = 30, 3, 1, 0.3, 0.1, 0.03  # in median gaps
-FEW = 20  # values; so few tell little of their scale, and ranks are safer
 N_SCORES = 1024
 CLIFF = 1000  # times the range of the better values; what lies beyond is a penalty, not a measure
 
@@ -44,9 +43,9 @@ def bent(gaps: Floats, bend: float) -> tuple[Floats, float]:
     )
 
 
-def as_seen(gaps: Floats, bend: float) -> Floats:
-    """Standardized: normal scores of the ranks, which give way to the bent values as they grow."""
-    ranked, count, share = np.sort(gaps), len(gaps), min(1, FEW / len(gaps))
+def as_seen(gaps: Floats, bend: float, few: int) -> Floats:
+    """Standardized: normal scores of the ranks, which give way to the bent values past a `few`."""
+    ranked, count, share = np.sort(gaps), len(gaps), min(1, few / len(gaps))
     ranks = ranked.searchsorted(gaps, "left") + ranked.searchsorted(gaps, "right")
     values = (1 - share) * bent(gaps, bend)[0]
     values -= share * _normal_scores()[ranks * N_SCORES // (2 * count)]
