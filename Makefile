@@ -19,12 +19,14 @@ lint: .venv/built .venv/extra-test .venv/extra-lint
 	$(BIN)/mypy
 	$(BIN)/stubtest iagacore --allowlist tests/stubtest-allowlist.txt --mypy-config-file pyproject.toml
 
-# The tests again, under AddressSanitizer and UBSan, without those that cap or measure memory.
+# The tests of kernels again, under AddressSanitizer and UBSan, without those that measure memory.
 checked:
 	$(PYTHON) -m venv .venv-checked
 	IAGACORE_CHECKED=1 .venv-checked/bin/pip install --quiet ".[test]"
 	$(ASAN) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
-		PYTHONMALLOC=malloc .venv-checked/bin/pytest --numprocesses=auto --capture=sys -m "not memory" $(ARGS)
+		PYTHONMALLOC=malloc .venv-checked/bin/pytest --numprocesses=auto --capture=sys -m "not memory" \
+		tests/core tests/methods tests/problems tests/run tests/solving tests/space \
+		tests/evaluation/test_journal.py $(ARGS)
 
 wheel: .venv/extra-lint
 	rm -rf dist

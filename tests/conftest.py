@@ -22,5 +22,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(params=["auto", "iaga+", "iaga", "tga", "clga"])
-def method(request):
+def method(request, monkeypatch):
+    """Auto's surrogate gets only a short turn, or it would be most of these tests' time."""
+    monkeypatch.setattr("iagacore.methods.auto.shares.SURROGATE_OPENING", 24)
+    monkeypatch.setattr("iagacore.methods.auto.shares.SURROGATE_GROWTH", 4)
     return request.param

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from inspect import currentframe
 from itertools import takewhile
-from threading import RLock
+from threading import Lock, RLock
 from time import monotonic
 from traceback import walk_stack
 from typing import Any, Generic, NoReturn, Self, TypeVar, Unpack, overload
@@ -87,7 +87,7 @@ class Optimizer(Generic[R]):
             self._key = self._checkpoint.key
         # The search depends on the kind of objective, so until it has begun it may be built anew.
         self._run: Run | None = None
-        self._begun = self._running = False
+        self._begun, self._run_lock = False, Lock()
         self._loop: Loop | None = None
         self._asking: Loop | None = None  # the loop, while ask and tell drive it
         self._plain: Engine | None = None  # and its engine, if the loop has nothing to add to it
@@ -105,21 +105,21 @@ class Optimizer(Generic[R]):
                 raise ValueError(f"{objective!r} takes bits and gives one value: wrap it")
             if n_bits != self.n_bits:
                 raise ValueError(f"the objective takes {n_bits} bits, but n_bits is {self.n_bits}")
-        with self._lock:
-            self._check_idle()
-            self._running, self._loop, self._asking, self._plain = True, None, None, None
-        try:
-            self._search(objective, self._options | options)
-        except KeyboardInterrupt:
-            raise Interrupted(self._report("interrupted")) from None
-        except BaseException as error:
-            if self._begun:
-                with suppress(AttributeError):
-                    error.result = self._report("error")  # type: ignore[attr-defined]
-            raise
-        finally:
-            self._running = False
-            self.close()
+        self._check_idle()
+        with self._run_lock:  # unlike a flag, it cannot be left set by a Ctrl-C between two lines
+            try:
+                with self._lock:
+                    self._loop = self._asking = self._plain = None
+                self._search(objective, self._options | options)
+            except KeyboardInterrupt:
+                raise Interrupted(self._report("interrupted")) from None
+            except BaseException as error:
+                if self._begun:
+                    with suppress(AttributeError):
+                        error.result = self._report("error")  # type: ignore[attr-defined]
+                raise
+            finally:
+                self.close()
         self._warn()
         return self._report()
 
@@ -204,6 +204,10 @@ class Optimizer(Generic[R]):
             "an Optimizer cannot be pickled: give it checkpoint=path, and make the same Optimizer "
             "again to go on. Its result can be pickled."
         )
+
+    @property
+    def _running(self) -> bool:
+        return self._run_lock.locked()
 
     def _check_idle(self) -> None:
         if self._running:

@@ -164,7 +164,8 @@ KILLED = """if True:
 """
 
 
-def test_a_killed_run_ends_like_an_unbroken_one(method, path):
+def test_a_killed_run_ends_like_an_unbroken_one(method, path, monkeypatch):
+    monkeypatch.undo()  # the same search as in the other process
     rng, n_calls = np.random.default_rng(len(method)), 0
     for _ in range(3):
         with python(KILLED, TESTS, method, path) as child:

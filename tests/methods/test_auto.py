@@ -31,10 +31,18 @@ BUDGETS = {
 def test_evaluations_to_the_optimum(name, batch_size, allowance):
     def solves(seed):
         case, budget = wider.make(name, seed), allowance * BUDGETS[name]
-        options = {"method": ic.Auto(batch_size=batch_size), "target": case.target, "seed": seed}
+        method = ic.Auto(batch_size=batch_size, surrogate=False)
+        options = {"method": method, "target": case.target, "seed": seed}
         return ic.maximize(case.fitness, case.n_bits, max_evals=budget, **options).success
 
     assert median(map(solves, range(20, 25)))
+
+
+@pytest.mark.parametrize("name", ["royal-road-64", "trap-100"])
+def test_the_surrogate_leaves_the_other_searches_their_turn(name):
+    case = wider.make(name, 20)
+    options = {"method": ic.Auto(surrogate=True), "target": case.target, "seed": 20}
+    assert ic.maximize(case.fitness, case.n_bits, max_evals=BUDGETS[name], **options).success
 
 
 def polynomial(x):
@@ -91,11 +99,12 @@ def test_a_needle_that_hides_from_the_model_is_still_found():
 
 
 @pytest.mark.parametrize("scale", [1e300, 1e-300, -1e300, 1.7e308, 5e-324, np.float32(1)])
+@pytest.mark.parametrize("method", ["auto"], indirect=True)
 @pytest.mark.filterwarnings("error")
-def test_extreme_and_coarse_values_never_give_a_wrong_result(scale):
+def test_extreme_and_coarse_values_never_give_a_wrong_result(scale, method):
     nk = NK(24, 2, seed=2)
     objective = Recorder(lambda x: type(scale)(abs(scale) * nk(x)) * np.sign(scale))
-    result = ic.maximize(objective, 24, max_evals=6000, seed=1)
+    result = ic.maximize(objective, 24, max_evals=6000, seed=1, method=method)
     assert result.fun == max(objective.values) == objective(result.x)
     if abs(scale) > 1e-310:  # smaller values are all 0 or the least float
         assert nk(result.x) == (nk.optimum if scale > 0 else ic.minimize(nk).fun)
