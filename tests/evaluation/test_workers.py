@@ -55,6 +55,16 @@ def test_timing_never_changes_a_run(method, tmp_path):
     assert outcome(result) == outcome(ic.maximize(rugged, 40, **options))
 
 
+def test_timing_never_changes_the_count_of_generations():
+    """Some of these budgets end with a batch in which a generation turns."""
+    with ThreadPoolExecutor(2) as threads:
+        for seed in range(40):
+            method = ic.Auto(batch_size=8, surrogate=False)
+            options = {"method": method, "max_evals": 300 + seed, "seed": seed}
+            result = ic.maximize(rugged, 40, workers=threads, **options)
+            assert outcome(result) == outcome(ic.maximize(rugged, 40, **options))
+
+
 def test_other_executors_and_back_ends():
     options = options_for("auto")
     expected = outcome(ic.maximize(closure(), 40, **options))

@@ -161,7 +161,8 @@ cdef class Engine:
         cdef long long n_steps = 0
         self.ledger.apply(True)
         while True:
-            self.note_generation()
+            if n_steps or self.tickets.is_empty():  # within a batch, it would depend on timing
+                self.note_generation()
             if self.proposer.moves:  # found beyond the budget, a string is not looked at
                 self.spend(max(0, min(self.proposer.moves, self.room())))
             if self.why() != RUNNING or self.proposer.n_generations >= self.pause_at:
@@ -361,6 +362,7 @@ cdef class Engine:
                 if isnan(number[k * m]):
                     self.note_error(values[k], tickets[k])
             self.ledger.apply(True)
-            self.note_generation()
+            if self.tickets.is_empty():
+                self.note_generation()
         finally:
             self.busy = False
