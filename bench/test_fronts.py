@@ -1,5 +1,6 @@
 """Evaluations to a whole front, and the time for each, beside pymoo's NSGA-II."""
 
+import contextlib
 import time
 from statistics import geometric_mean, median
 
@@ -82,10 +83,8 @@ def cost(run, task, seed):
         return values
 
     began = time.process_time()
-    try:
+    with contextlib.suppress(Complete):
         run(objective, n_bits, seed + 1)
-    except Complete:
-        pass
     overhead = 1e6 * (time.process_time() - began - inside) / len(seen)
     return len(seen), overhead, not missing
 

@@ -1,4 +1,5 @@
 import pickle
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -91,3 +92,27 @@ def test_a_correction_brings_back_what_it_had_dominated():
 def test_what_has_no_meaning_is_refused(options, cause):
     with pytest.raises(ValueError, match=cause):
         ic.pareto(lambda x: (1, 2), 9, **{"sense": ("max", "min")} | options)
+
+
+def test_models_of_the_objectives_give_a_whole_front():
+    trap = np.array([3, 2, 1, 0, 4])
+
+    def both(x):
+        ones = x.reshape(-1, 4).sum(1)
+        return trap[ones].sum(), trap[4 - ones].sum()
+
+    method = ic.Auto(surrogate=False)
+    front = ic.pareto(both, 32, sense=("max", "max"), method=method, max_evals=2500, seed=1)
+    assert sorted(front.fun.tolist()) == [[24 + k, 32 - k] for k in range(9)]
+
+
+@pytest.mark.parametrize("second", [0.0, np.nan, np.inf, 1e308])
+def test_models_bear_values_that_teach_nothing(second):
+    def both(x):
+        return x.sum(), second if x[0] else 0.0
+
+    options = {"method": ic.Auto(surrogate=False), "max_evals": 600, "seed": 1}
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
+        warnings.filterwarnings("ignore", ".*gave NaN")
+        front = ic.pareto(both, 16, sense=("max", "max"), **options)
+    assert front.fun[:, 0].max() >= 15

@@ -19,6 +19,7 @@ from iagacore.methods.auto.error import ErrorGauge
 from iagacore.methods.auto.front import FrontSearch
 from iagacore.methods.auto.mending import Mending
 from iagacore.methods.auto.opening import Opening
+from iagacore.methods.auto.polynomial.predicting import Predicting
 from iagacore.methods.auto.polynomial.probing import Probing
 from iagacore.methods.auto.polynomial.regression import Regression
 from iagacore.methods.auto.surrogate.search import Surrogate
@@ -40,6 +41,7 @@ IDLE_WORK = 10_000  # operations an evaluation that solving may take without a r
 PROBING = [40, 40, 40, 40, 40, 40, 3, 0.5, 0.2, 0.1]
 MOST_TABU_BITS = 1024  # its couplings take the square
 MOST_REGRESSION_BITS = 2000  # its fit takes the cube
+MOST_PREDICTED_BITS = 500  # it draws each round's samples at once, and fits them several times
 MOST_SURROGATE_VARIABLES = 1000  # past this, a few hundred values cannot teach it anything
 WIDE = 150  # variables; with more, a climb soon does better than the surrogate
 NARROW = 30  # variables; with more, its later turns are dearer and worth less
@@ -114,6 +116,21 @@ class Team:
             others |= {name: min(other, 1) / ALONE for name, other in others.items()}
         # A miss is a turn in which it found no string that is new and feasible.
         return promise / (1 + surrogate.n_misses) ** 8
+
+
+class PredictingTeam(Team):
+    """For several objectives over bits, of which any string is feasible."""
+
+    def _enlist(self, task: Task) -> dict[str, Search]:
+        self.predicting = Predicting(self.shared)
+        return super()._enlist(task) | {"models": self.predicting}
+
+    def _promises(self) -> dict[str, float]:
+        promises, predicting, n_bits = super()._promises(), self.predicting, self.shared.n_bits
+        if promises and predicting.fitting < FITTING_WORK * (self.shared.nfev + 10 * n_bits):
+            cost = predicting.nfev / (100 * n_bits)  # 100 evaluations a locus is dear
+            promises["models"] = 10 / (1 + cost**4) / (1 + predicting.n_fruitless) ** 4
+        return promises
 
 
 class SettingsTeam(Team):
@@ -220,5 +237,8 @@ class BitsTeam(SettingsTeam):
 
 def team_for(task: Task, shared: SharedState, *, surrogate: bool) -> Team:
     several, binary = shared.archive.n_objectives > 1, shared.layout.binary
-    kind = Team if several else BitsTeam if binary else SettingsTeam
+    kind: type[Team] = BitsTeam if binary else SettingsTeam
+    if several:
+        free = binary and not (shared.gate.constrained or shared.layout.bounded)
+        kind = PredictingTeam if free and shared.n_bits <= MOST_PREDICTED_BITS else Team
     return kind(task, shared, surrogate=surrogate)
