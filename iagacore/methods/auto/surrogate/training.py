@@ -15,13 +15,14 @@ MOST_IN_FLIGHT = 32  # that the processes know of
 MOST_COMPARED = 1000  # rows, when several objectives rank them
 FEW = 20  # values; so few tell little of their scale, and ranks are safer
 WIDE = 20  # variables; with more, a value sums many effects, and so has no long tails
+FINE = 32  # bits; more in few variables are fine steps, down a bowl that ranks would distort
 GROWTH = 0.15  # of the rows, between tunings
 
 
 class Training:
     def __init__(self, shared: SharedState, rng: "np.random.Generator", *, noisy: bool) -> None:
         self._archive, self._rng = shared.archive, rng
-        self._few = FEW * (shared.layout.n_variables <= WIDE)
+        self._few = FEW * (shared.layout.n_variables <= WIDE and shared.n_bits <= FINE)
         self._regressors = [
             Regressor(shared.layout, MOST_ROWS + MOST_IN_FLIGHT, noisy=noisy)
             for _ in range(shared.archive.n_objectives)
