@@ -46,6 +46,8 @@ cdef class Engine:
 
     @property
     def nit(self):
+        if self.width != LLONG_MAX:  # a round can turn within a batch, so only whole ones count
+            return max(0, self.proposer.n_generations - 1)
         self.note_generation()
         return max(0, self.generation - (self.archive.nfev == self.generation_began_at))
 
@@ -161,8 +163,7 @@ cdef class Engine:
         cdef long long n_steps = 0
         self.ledger.apply(True)
         while True:
-            if n_steps or self.tickets.is_empty():  # within a batch, it would depend on timing
-                self.note_generation()
+            self.note_generation()
             if self.proposer.moves:  # found beyond the budget, a string is not looked at
                 self.spend(max(0, min(self.proposer.moves, self.room())))
             if self.why() != RUNNING or self.proposer.n_generations >= self.pause_at:
@@ -362,7 +363,6 @@ cdef class Engine:
                 if isnan(number[k * m]):
                     self.note_error(values[k], tickets[k])
             self.ledger.apply(True)
-            if self.tickets.is_empty():
-                self.note_generation()
+            self.note_generation()
         finally:
             self.busy = False
