@@ -8,9 +8,9 @@ from iagacore._core.fitness.sums import SumFitness
 from iagacore._core.searches.search import Search, SharedState
 from iagacore.checks import BitArray, Floats, Steps
 from iagacore.methods.auto.polynomial.fitting import fit
-from iagacore.methods.auto.polynomial.regression import MOST_ROWS, USEFUL
+from iagacore.methods.auto.polynomial.regression import USEFUL, latest_rows
 from iagacore.methods.auto.probes import thinking
-from iagacore.methods.auto.surrogate.acquisition import count_dominating
+from iagacore.methods.auto.surrogate.acquisition import count_dominating, covering
 from iagacore.model import Polynomial
 
 GROWTH = 0.5  # of the rows, between fits
@@ -51,7 +51,7 @@ class Predicting(Search):
 
     def _learn(self, probe: Batch) -> Steps[None]:
         yield from self._sample(probe, max(self.n_bits + N_SPARE, int(GROWTH * self.nfev)))
-        strings, values = self._data(MOST_ROWS)
+        strings, values = latest_rows(self.shared)
         if len(values) < self.n_bits:
             return
         models = []
@@ -63,18 +63,13 @@ class Predicting(Search):
             models.append(fitted.polynomial)
         self._models, self._spreads = models, np.where(values.std(0) > 0, values.std(0), 1)
         yield from self._sample(probe, N_SPARE)
-        strings, values = self._data(N_SPARE)
+        strings, values = (own[-N_SPARE:] for own in latest_rows(self.shared))
         misses = (np.column_stack([model(strings) for model in models]) - values) / self._spreads
         self._explained = float(1 - np.square(misses).mean(0).max()) if len(values) else 0.0
 
     def _sample(self, probe: Batch, count: int) -> Steps[None]:
         probe.load(pack(self._rng.random((count, self.n_bits)) < 0.5, self.n_bits, "strings"))
         yield
-
-    def _data(self, count: int) -> tuple[BitArray, Floats]:
-        packed, values = self.shared.archive.scored(self.shared.archive.count - MOST_ROWS)
-        kept = np.flatnonzero((np.abs(values) < 1e150).all(1))[-count:]
-        return unpack(packed[kept], self.n_bits), values[kept]
 
     def _predicted_front(self) -> Steps[BitArray]:
         """From the true one and, once that leads nowhere, from random strings too."""
@@ -104,10 +99,7 @@ class Predicting(Search):
             near[::2] ^= moves[rng.integers(len(moves), size=N_NEIGHBOURS // 2)]
             near[::4] ^= moves[rng.integers(len(moves), size=N_NEIGHBOURS // 4)]
             predicted = predict(near)
-            covered = np.ones((len(values), N_NEIGHBOURS), bool)
-            for ours, theirs in zip(values.T, predicted.T, strict=True):
-                covered &= ours[:, None] >= theirs
-            new = np.flatnonzero(~covered.any(0))[:MOST_MEMBERS]
+            new = np.flatnonzero(~covering(values, predicted).any(0))[:MOST_MEMBERS]
             n_idle = 0 if len(new) else n_idle + 1
             if n_idle > PATIENCE:
                 break

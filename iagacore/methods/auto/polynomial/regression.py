@@ -32,6 +32,13 @@ MOST_DOUBLINGS = 8
 MOVE_WORK = 200  # a move, with its share of a call to the constraint, in the solvers' operations
 
 
+def latest_rows(shared: SharedState) -> tuple[BitArray, Floats]:
+    """Strings and their signed values, but for those whose squares could overflow."""
+    packed, values = shared.archive.scored(shared.archive.count - MOST_ROWS)
+    finite = (np.abs(values) < 1e150).all(1)
+    return unpack(packed[finite], shared.n_bits), values[finite]
+
+
 class Regression(Search):
     def __init__(
         self, shared: SharedState, gauge: ErrorGauge, task: Task, probing: Probing
@@ -102,9 +109,8 @@ class Regression(Search):
             yield from self._sample(probe, int(count))
 
     def _data(self) -> tuple[BitArray, Floats]:
-        packed, values = self.shared.archive.scored(self.shared.archive.count - MOST_ROWS)
-        finite = np.abs(values[:, 0]) < 1e150
-        return unpack(packed[finite], self.n_bits), values[finite, 0]
+        strings, values = latest_rows(self.shared)
+        return strings, values[:, 0]
 
     def _refit(self, probe: Batch) -> Steps[Fit]:
         strings, values = self._data()

@@ -7,7 +7,7 @@ import numpy as np
 
 from iagacore._core.surrogate.gains import expected_gains
 from iagacore._core.surrogate.process import Process
-from iagacore.checks import Floats, Words
+from iagacore.checks import BitArray, Floats, Words
 
 Acquisition = Callable[[Words], Floats]
 Scale = tuple[Floats, Floats]  # values as a process sees them, and as they are; both rising
@@ -59,11 +59,17 @@ def _slopes(levels: Floats, scale: Scale) -> Floats:
     return slopes
 
 
+def covering(ours: Floats, theirs: Floats) -> BitArray:
+    """Whether each of our rows is nowhere worse than each of theirs."""
+    covers = np.ones((len(ours), len(theirs)), bool)
+    for own, other in zip(ours.T, theirs.T, strict=True):
+        covers &= own[:, None] >= other
+    return covers
+
+
 def count_dominating(values: Floats) -> Floats:
     """For each row, how many others are nowhere worse and somewhere better."""
-    covers = np.ones((len(values), len(values)), bool)
-    for column in values.T:
-        covers &= column[:, None] >= column
+    covers = covering(values, values)
     return (covers & ~covers.T).sum(0)  # type: ignore[no-any-return]
 
 
